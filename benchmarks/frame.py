@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from kp_core.errors import InputError
-from kp_core.files import read_records
+from worker.files import read_records
 
 Key = TypeVar("Key")
 

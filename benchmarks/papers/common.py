@@ -4,7 +4,8 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from kp_core import Extractor, Fields
-from kp_core.evaluation import Estimate, Predictor, Score, Tally
+from kp_core.evaluation import Estimate, Score, Tally
+from worker.evaluation import Predictor
 
 
 def micro_scores(

@@ -13,10 +13,10 @@ from benchmarks.papers.literal import inference, one_walk, walk_per_topic, word_
 from benchmarks.suites._models import wikipedia_model
 from kp_core import Extractor, Options
 from kp_core.analysis.batch import analyze
-from kp_core.evaluation import plots
 from kp_core.model import Model
 from kp_core.ranking.inputs import Settings
 from kp_core.text.cleaning import clean
+from worker.evaluation import plots
 
 TOPICS = (10, 50, 100, 1000)
 OPTIONS: dict[str, Any] = {"scoring": "sum", "window": 10, "directed": True, "damping": 0.85}

@@ -8,7 +8,8 @@ from typing import Any
 from benchmarks.frame import Bench
 from benchmarks.papers.common import markdown, micro_scores, with_interval
 from kp_core import Extractor
-from kp_core.evaluation import Estimate, plots
+from kp_core.evaluation import Estimate
+from worker.evaluation import plots
 
 OPTIONS: dict[str, Any] = {
     "scoring": "sum",

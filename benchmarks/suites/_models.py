@@ -4,8 +4,8 @@ import sys
 
 from benchmarks.frame import Bench
 from kp_core import Fields
-from kp_core.files import read_documents
 from kp_core.model import Model
+from worker.files import read_documents
 
 
 def wikipedia_model(bench: Bench, topics: int) -> Model:

@@ -10,8 +10,8 @@ from pathlib import Path
 from benchmarks.frame import Bench, Row, best_seconds
 from benchmarks.suites._command import run_command, write_lines
 from kp_core import Document, Extractor
-from kp_core.files.batches import cores
 from kp_core.options import METHODS
+from worker.files.batches import cores
 
 _PAGE = (
     "<!doctype html><html><head><style>p {{ margin: 0 }}</style><script>track({{page: 1}});</script></head>"

@@ -5,16 +5,17 @@ Wikipedia, exactly as `kp-enrich train --pipeline en_core_web_sm` would make the
 supervised: it is fitted on the `train` and `dev` splits of the labelled corpora, never on `test`.
 """
 
+import gzip
+import json
 import re
 import sys
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from kp_core.documents import Fields
 from kp_core.engine import Engine
-from kp_core.files import read_documents
 from kp_core.model import Model
 from kp_core.options import Options
 from kp_core.training import scorer
@@ -44,15 +45,15 @@ SOURCES = (
 def labelled(data: Path, source: Source) -> list[tuple[str, str, list[str]]]:
     """The title, text and keyphrases of each document that may be fitted on."""
     return [
-        (document.title, _cut(document.text, source.characters), record.strings("keyphrases"))
-        for record, document in read_documents([data / f"{source.corpus}.jsonl.gz"], Fields())
-        if record.data["split"] in ("train", "dev")
+        (record["title"], _cut(record["text"], source.characters), record["keyphrases"])
+        for record in _records(data, source.corpus)
+        if record["split"] in ("train", "dev")
     ]
 
 
 def build(data: Path, folder: Path) -> Model:
     """Train the model and save it."""
-    articles = (document for _, document in read_documents([data / "wikipedia.jsonl.gz"], Fields()))
+    articles = map(Fields().document, _records(data, "wikipedia"))
     texts = draw_sample(articles, "en", 20_000, 0, _report)
     language = learn_language(texts, "en_core_web_sm", 0, _report)
     corpus, facts = learn_corpus(texts, language, 100, 0, _report)
@@ -63,6 +64,11 @@ def build(data: Path, folder: Path) -> Model:
     examples = [scorer.collect(engine, labelled(data, source)) for source in SOURCES]
     weights = scorer.fit(examples, [source.share for source in SOURCES])
     return Model.save(folder, info, language.lexicon, language.tagger, corpus, weights)
+
+
+def _records(data: Path, corpus: str) -> list[dict[str, Any]]:
+    with gzip.open(data / f"{corpus}.jsonl.gz") as lines:
+        return [*map(json.loads, lines)]
 
 
 def _cut(text: str, characters: int | None) -> str:

@@ -7,14 +7,15 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from kp_core import Document
-from kp_core.files import Record, read_records
 from worker.cli.flags import EXTRACTION, FIELDS, with_settings
 from worker.cli.output import print_json
 from worker.cli.reading import file_options, files_or_input, index_or_defaults, load_extractor
+from worker.files import Record, read_records
 from worker.settings import Settings
 
 if TYPE_CHECKING:
-    from kp_core.evaluation import Estimate, Prediction, Score
+    from kp_core.evaluation import Estimate, Score
+    from worker.evaluation import Prediction
 
 Judged = Iterator[tuple[list[str], Sequence["Prediction"]]]
 """Each document's labels, with its prediction under each α."""
@@ -75,7 +76,8 @@ def evaluate(
     if facets and plot:
         raise click.UsageError("--plot draws the scores of keyphrases, not of --facets.")
 
-    from kp_core.evaluation import Labelled, Tally, facet_quality, join, plots
+    from kp_core.evaluation import Tally, facet_quality
+    from worker.evaluation import Labelled, join, plots
 
     figure = plots.new_figure() if plot else None
     index = index_or_defaults(settings)
@@ -123,8 +125,8 @@ def _extract(
     alphas: Sequence[float],
     cutoffs: list[int],
 ) -> Judged:
-    from kp_core.evaluation import Predictor
-    from kp_core.files.batches import map_batches
+    from worker.evaluation import Predictor
+    from worker.files.batches import map_batches
 
     index = index_or_defaults(settings)
     extractor = load_extractor(index)

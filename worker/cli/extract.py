@@ -7,11 +7,11 @@ from typing import Any
 import click
 
 from kp_core import Document, Extraction, KpError, Status
-from kp_core.files import read_documents
 from worker import jsonio
 from worker.cli.flags import EXTRACTION, FIELDS, with_settings
 from worker.cli.output import plain
 from worker.cli.reading import file_options, files_or_input, index_or_defaults, load_extractor
+from worker.files import read_documents
 from worker.settings import Settings
 
 
@@ -36,7 +36,7 @@ def extract(
     """
     files_to_read = files_or_input(files)
 
-    from kp_core.files.batches import map_batches
+    from worker.files.batches import map_batches
 
     index = index_or_defaults(settings)
     extractor = load_extractor(index)

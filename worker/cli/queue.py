@@ -45,7 +45,7 @@ def enqueue(
 
 
 def _records(files: Any, reading: dict[str, Any]) -> Iterator[dict[str, Any]]:
-    from kp_core.files import read_records
+    from worker.files import read_records
 
     for record in read_records(files, ["id", "_id"], ["index", "routing"], plain="lines", **reading):
         values: dict[str, Any] = {

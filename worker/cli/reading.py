@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from kp_core.files import FORMATS
 from worker.cli.flags import Command
+from worker.files import FORMATS
 from worker.settings import IndexSettings, Settings
 
 if TYPE_CHECKING:
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 def file_options(command: Command) -> Command:
-    """Give a command the flags that `kp_core.files` takes as `format` and `encoding`."""
+    """Give a command the flags that `worker.files` takes as `format` and `encoding`."""
     click.option("--encoding", default="utf-8", show_default=True, help="Encoding of the files.")(command)
     return click.option(
         "--format",

@@ -10,10 +10,10 @@ from typing import Any
 
 import click
 
-from kp_core.files import read_documents
 from worker.cli.flags import CLUSTER, FIELDS, with_settings
 from worker.cli.model import print_model
 from worker.cli.reading import file_options, files_or_input, index_or_defaults
+from worker.files import read_documents
 from worker.settings import Settings
 
 log = logging.getLogger(__name__)

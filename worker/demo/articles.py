@@ -7,8 +7,8 @@ from pathlib import Path
 
 from kp_core import Fields
 from kp_core.errors import InputError
-from kp_core.files import read_documents
 from worker.cluster.gateway import Cluster, failure, path
+from worker.files import read_documents
 
 Article = tuple[str, dict[str, str]]
 """An ID, and a source with `text` and perhaps `title`."""

@@ -14,8 +14,8 @@ from celery.worker import state
 from kombu.exceptions import OperationalError
 
 from kp_core import KpError
-from kp_core.files.batches import cores
 from worker.errors import RetryError, exit_code
+from worker.files.batches import cores
 from worker.monitoring.logs import configure_logging
 from worker.queue.ingest import Named, enqueue
 from worker.queue.store import TIMEOUT_SECONDS, full_url, tls_options

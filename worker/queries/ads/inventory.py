@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from kp_core.errors import InputError
-from kp_core.files import Record, read_records
-from kp_core.files.reader import Paths
+from worker.files import Record, read_records
+from worker.files.reader import Paths
 from worker.queries.ads.keywords import MOST_KEYWORDS
 
 MOST_BID = 1e12

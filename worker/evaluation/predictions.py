@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from kp_core.documents import Document
-from kp_core.evaluation.labelled import phrases
-from kp_core.files import Record
+from worker.evaluation.labelled import phrases
+from worker.files import Record
 
 if TYPE_CHECKING:
     from kp_core.extractor import Extractor

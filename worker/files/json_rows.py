@@ -7,8 +7,8 @@ from typing import Any
 
 import orjson
 
-from kp_core.files.records import Names, Row
-from kp_core.files.sources import MAX_RECORD_CHARACTERS, TOO_LONG, Source
+from worker.files.records import Names, Row
+from worker.files.sources import MAX_RECORD_CHARACTERS, TOO_LONG, Source
 
 # Joining files with `cat` leaves byte-order marks between their records.
 _GAP = re.compile(r"[\s,\ufeff]*")

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from kp_core.errors import InputError
-from kp_core.files import Record
-from kp_core.files.records import loose
+from worker.files import Record
+from worker.files.records import loose
 
 
 class Labelled:

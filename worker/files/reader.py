@@ -7,10 +7,10 @@ from typing import Any
 
 from kp_core.documents import Document, Fields
 from kp_core.errors import InputError
-from kp_core.files.json_rows import json_rows
-from kp_core.files.records import Names, Record, Row
-from kp_core.files.sources import SUFFIXES, Source, expand, open_source, suffix
-from kp_core.files.table_rows import find_header, table_rows
+from worker.files.json_rows import json_rows
+from worker.files.records import Names, Record, Row
+from worker.files.sources import SUFFIXES, Source, expand, open_source, suffix
+from worker.files.table_rows import find_header, table_rows
 
 Paths = Iterable[str | os.PathLike[str]]
 

@@ -10,7 +10,7 @@ import pytest
 
 from kp_core import Fields
 from kp_core.errors import InputError
-from kp_core.files import Record, read_documents, read_records, sources
+from worker.files import Record, read_documents, read_records, sources
 
 ROWS = [
     {"id": "1", "title": "Café prices", "text": 'Beans, milk; and "foam".\nSecond line.'},

@@ -5,7 +5,7 @@ import pytest
 
 from kp_core import Document, KpError
 from kp_core.errors import InputError
-from kp_core.files.batches import map_batches
+from worker.files.batches import map_batches
 
 
 def numbered(count, text="x"):

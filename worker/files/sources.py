@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from kp_core.errors import InputError
-from kp_core.files.records import error_at
+from worker.files.records import error_at
 
 MAX_RECORD_CHARACTERS = 100_000_000
 """A longer record is refused, so that one stray quote cannot pull a whole file into memory."""

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from kp_core.files.records import Names, Row
-from kp_core.files.sources import MAX_RECORD_CHARACTERS, Source
+from worker.files.records import Names, Row
+from worker.files.sources import MAX_RECORD_CHARACTERS, Source
 
 _SEPARATORS = ",\t;|"
 _NO_SEPARATOR = "\x1f"
