@@ -14,7 +14,7 @@ COPY pyproject.toml constraints.txt README.md LICENSE ./
 COPY kp_core kp_core
 COPY worker worker
 RUN --mount=type=cache,target=/tmp/cache/pip \
-    python -m venv /opt/kp-enrich && pip install --constraint constraints.txt .
+    python -m venv /opt/kp-enrich && pip install --constraint constraints.txt '.[aws]'
 # Kernels compile on first use, so use each one that the workers and the query server need.
 RUN python -P -c "from kp_core import Document, Extractor; \
 it = Extractor(blocked=['year']); it.key('pumps'); it.terms('pumps'); \

@@ -14,7 +14,7 @@ def __getattr__(name: str) -> Any:
         return enqueue
     if name in ("app", "enqueue_task"):
         from worker.configuration import load_settings
-        from worker.pipeline.celery_app import ENQUEUE_TASK, create_app
+        from worker.runtime.celery_app import ENQUEUE_TASK, create_app
 
         app = create_app(load_settings())
         globals().update(app=app, enqueue_task=app.tasks[ENQUEUE_TASK])

@@ -1,4 +1,7 @@
-"""Reads `Settings` from flags, `KP_*` variables and one TOML file, in that order of precedence."""
+"""Reads `Settings` from flags, `KP_*` variables and one TOML file, in that order of precedence.
+
+Every command and producer pays for this at start-up, which importing pydantic-settings would double.
+"""
 
 import difflib
 import logging

@@ -3,6 +3,7 @@
 Each message is one line that names the cause and the remedy, and holds no secret and no document text.
 """
 
+import random
 from enum import IntEnum
 
 from kp_core.errors import KpError, OptionError
@@ -60,6 +61,11 @@ class RequestError(KpError):
 
 class NotFoundError(RequestError):
     """Stop: the index or document does not exist."""
+
+
+def backoff_seconds(attempts: int) -> float:
+    """How long to wait after a RetryError: twice as long with each attempt, up to ten seconds."""
+    return min(10.0, 0.1 * 2.0 ** min(attempts, 10)) * random.uniform(0.5, 1)
 
 
 def exit_code(error: KpError) -> ExitCode:

@@ -14,6 +14,8 @@ from kp_core import Fields, Options
 from worker.errors import SettingsError
 from worker.secrets import Secret, Url
 
+_HOST_AND_PORT = r"(\[[\da-fA-F:.]+\]|[\w.-]+)(:(?P<port>\d{1,5}))?"
+
 
 def setting(default: Any, meaning: str, *, least: float | None = None, most: float | None = None) -> Any:
     """Declare a setting. Its type decides how it is parsed."""
@@ -106,11 +108,16 @@ class Settings:
     elasticsearch_password: Secret = setting(Secret(), "That user's password.")
     elasticsearch_ca_file: Path | None = setting(None, "PEM file of the authority to trust for the cluster.")
     elasticsearch_verify_tls: bool = setting(True, "Check the cluster's certificate.")
+    aws_region: str = setting("", "Region of an Amazon OpenSearch domain, to sign requests with SigV4.")
     request_timeout_seconds: float = setting(30.0, "How long to wait for the cluster's answer.", least=0.1)
 
     redis_url: Url = setting(Url("redis://localhost:6379/0"), "Redis address: redis:// or rediss://.")
     redis_password: Secret = setting(Secret(), "Redis password, unless the address holds it.")
     redis_ca_file: Path | None = setting(None, "PEM file of the authority to trust for Redis.")
+    redis_sentinels: tuple[str, ...] = setting(
+        (), "Sentinels, as host:port. The host of redis_url is then the name of their primary."
+    )
+    redis_sentinel_password: Secret = setting(Secret(), "Password of the Sentinels themselves.")
     redis_prefix: str = setting("kp", "What every Redis key starts with.")
 
     model_cache: Path | None = setting(None, "Folder for this machine's copies of published models.")
@@ -146,10 +153,15 @@ class Settings:
         for url in self.elasticsearch_url.each():
             _check_url("elasticsearch_url", url, ("http", "https"))
         _check_url("redis_url", self.redis_url, ("redis", "rediss"))
+        for address in self.redis_sentinels:
+            if not _is_address(address, _HOST_AND_PORT):
+                raise SettingsError("redis_sentinels must look like host:port, with commas between")
         if self.elasticsearch_password and not self.elasticsearch_username:
             raise SettingsError("elasticsearch_password needs elasticsearch_username")
         if self.elasticsearch_api_key and self.elasticsearch_username:
             raise SettingsError("give elasticsearch_api_key or elasticsearch_username, not both")
+        if self.aws_region and (self.elasticsearch_api_key or self.elasticsearch_username):
+            raise SettingsError("aws_region signs each request, so give no API key or user beside it")
         if not re.fullmatch(r"[\w:.{}-]+", self.redis_prefix):
             raise SettingsError("redis_prefix must be made of letters, digits and '_:.-'")
         names = [index.name for index in self.indices]
@@ -176,8 +188,12 @@ class Settings:
 
 def _check_url(name: str, url: Url, schemes: tuple[str, ...]) -> None:
     # The address is left out of the message: a malformed one may have its password anywhere.
-    shape = r"://([^/?#\s]*@)?(\[[\da-fA-F:.]+\]|[\w.-]+)(:(?P<port>\d{1,5}))?([/?][^@\s]*)?"
-    match = re.fullmatch(f"({'|'.join(schemes)}){shape}", url.reveal())
-    if not match or int(match["port"] or 0) > 65535:
+    shape = rf"({'|'.join(schemes)})://([^/?#\s]*@)?{_HOST_AND_PORT}([/?][^@\s]*)?"
+    if not _is_address(url.reveal(), shape):
         forms = " or ".join(f"{scheme}://host:port" for scheme in schemes)
         raise SettingsError(f"{name} must look like {forms}, with any password percent-encoded")
+
+
+def _is_address(text: str, shape: str) -> bool:
+    match = re.fullmatch(shape, text)
+    return match is not None and int(match["port"] or 0) <= 65535

@@ -156,8 +156,11 @@ def test_the_unit_does_the_job_and_stops_cleanly(kp, search, index):
         value.split("=") for name, value in lines if name == "Environment" and value.startswith("KP_")
     )
     search.create(index)
-    kp(*shlex.split(dict(lines)["ExecStartPre"]))
-    worker = kp.start(*shlex.split(dict(lines)["ExecStart"]))
+    [(directive, arguments)] = [(name, shlex.split(it)) for name, it in lines if name.startswith("Exec")]
+    assert directive == "ExecStart"  # systemd heeds the exit code of no other.
+    kp(*arguments, env={"KP_TOP": "many"}, status=int(dict(lines)["RestartPreventExitStatus"]))
+    worker = kp.start(*arguments)
+    wait_until(lambda: "Watching" in worker.output(), 240, explain=worker.output)
     search.load(index, {"1": STORY})
     wait_until(lambda: enriched(search, index), 240, explain=worker.output)
     worker.stop(int(dict(lines)["TimeoutStopSec"]))

@@ -1,18 +1,14 @@
 """Servers that demand TLS and credentials, with certificates from a throwaway authority."""
 
 import base64
-import contextlib
 import hashlib
-import http.client
-import http.server
-import ssl
-import threading
 
 import trustme
 import urllib3
 import yaml
 
 from tests.support.engines import ENGINES, Elasticsearch
+from tests.support.proxies import http_proxy
 from tests.support.search import Search
 from worker.local import RedisServer
 from worker.local.server import HOST
@@ -95,38 +91,10 @@ class SecureElasticsearch(Elasticsearch):
             return False
 
 
-@contextlib.contextmanager
 def front_end(url, authority, authorizations):
     """Yield the port of a proxy to `url` that adds TLS and admits only these Authorization headers."""
-    upstream = urllib3.util.parse_url(url)
 
-    class Handler(http.server.BaseHTTPRequestHandler):
-        def forward(self):
-            body = self.rfile.read(int(self.headers.get("content-length", 0)))
-            if self.headers.get("authorization") not in authorizations:
-                self.send_error(401)
-                return
-            with contextlib.closing(http.client.HTTPConnection(upstream.host, upstream.port)) as connection:
-                connection.request(self.command, self.path, body or None, dict(self.headers))
-                answer = connection.getresponse()
-                self.send_response(answer.status)
-                for name, value in answer.getheaders():
-                    if name.lower() != "transfer-encoding":
-                        self.send_header(name, value)
-                self.end_headers()
-                self.wfile.write(answer.read())
+    def admit(request, forward):
+        return forward() if request.headers.get("authorization") in authorizations else (401, b"{}")
 
-        do_GET = do_HEAD = do_POST = do_PUT = do_DELETE = forward  # noqa: N815
-
-        def log_message(self, *_):
-            pass
-
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    authority.certificate.configure_cert(context)
-    with http.server.ThreadingHTTPServer((HOST, 0), Handler) as proxy:
-        proxy.socket = context.wrap_socket(proxy.socket, server_side=True)
-        threading.Thread(target=proxy.serve_forever, daemon=True).start()
-        try:
-            yield proxy.server_port
-        finally:
-            proxy.shutdown()
+    return http_proxy(url, admit, authority)

@@ -37,7 +37,8 @@ def demo(
     Starts OpenSearch, Redis and workers on this machine, and stops them afterwards. The first run downloads
     the two servers and a JDK from conda-forge.
     """
-    from worker.demo import articles, tour
+    from worker.cli import demo_tour as tour
+    from worker.demo import articles
     from worker.demo.deployment import local_deployment
 
     documents = articles.read(files, settings.defaults.fields, format, encoding) if files else articles.news()
@@ -53,7 +54,7 @@ def demo(
         tour.show_live_write(deployment)
         tour.show_ads(deployment)
         if serve:
-            tour.stay_up(deployment, port)
+            tour.stay_up(deployment, port, settings)
     click.echo("\nThe servers are stopped, and their data is removed.")
     if not serve:
         click.echo("`kp-enrich demo --serve` stays up, with a page to try.")

@@ -48,6 +48,6 @@ def run(settings: Settings) -> None:
 
     Safe to run on many machines at once. On SIGTERM it finishes the batches in hand.
     """
-    from worker.pipeline.celery_app import run_worker
+    from worker.runtime.celery_app import run_worker
 
     raise SystemExit(run_worker(settings))

@@ -76,14 +76,14 @@ class Cluster:
     ) -> bytes:
         """Like `request`, but undecoded. Raises TooLargeError rather than read more than `most_bytes`."""
         query = urlencode(
-            {name: _parameter(value) for name, value in parameters.items() if value is not None}
+            {name: _parameter(value) for name, value in parameters.items() if value is not None},
+            quote_via=quote,  # SigV4 takes no + for a space.
         )
         status, _, data = self._connection.send(
             method,
             f"{target}?{query}" if query else target,
             body if body is None or isinstance(body, bytes) else jsonio.dumps(body),
             lines=isinstance(body, bytes),
-            official=not self.engine.is_opensearch,
             most_bytes=most_bytes,
         )
         if status >= 300:
@@ -129,7 +129,12 @@ class Cluster:
                 raise RequestError(f"{self.address} did not answer {action} with JSON", status, "") from None
             answer = {}
         if status >= 300:
-            raise failure(status, answer.get("error") if isinstance(answer, dict) else None, action)
+            answer = answer if isinstance(answer, dict) else {}
+            # Amazon's front end gives its reason as a bare message.
+            front_end = {
+                "reason": str(answer.get("message") or answer.get("Message") or "").partition("\n")[0]
+            }
+            raise failure(status, answer.get("error") or front_end, action)
         return answer
 
 

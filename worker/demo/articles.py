@@ -10,6 +10,8 @@ from kp_core.errors import InputError
 from worker.cluster.gateway import Cluster, failure, path
 from worker.files import read_documents
 
+SAMPLE_ADS = Path(__file__).with_name("ads.jsonl")
+
 Article = tuple[str, dict[str, str]]
 """An ID, and a source with `text` and perhaps `title`."""
 

@@ -29,9 +29,9 @@ class Deployment:
         self.cluster = Cluster(self.settings)
         self._cleanup = cleanup
 
-    def run(self, *arguments: str) -> None:
+    def run(self, *arguments: str, **variables: str) -> None:
         """Run a command to its end, with its output on ours."""
-        if self.start(*arguments).wait():
+        if self.start(*arguments, **variables).wait():
             raise LocalServerError(f"`kp-enrich {' '.join(arguments)}` failed")
 
     def start_workers(self) -> None:
@@ -48,11 +48,11 @@ class Deployment:
                 raise LocalServerError("the workers have stopped, or make no progress")
             time.sleep(0.05)
 
-    def start(self, *arguments: str) -> subprocess.Popen[bytes]:
+    def start(self, *arguments: str, **variables: str) -> subprocess.Popen[bytes]:
         """Start a command that ends with the deployment at the latest."""
         inherited = {name: value for name, value in os.environ.items() if not name.startswith("KP_")}
         process = TetheredProcess(
-            [*_COMMAND, *arguments], env=inherited | self.variables | {"KP_LOG_LEVEL": "warning"}
+            [*_COMMAND, *arguments], env=inherited | self.variables | variables | {"KP_LOG_LEVEL": "warning"}
         )
         self._cleanup.callback(process.kill_group)
         return process

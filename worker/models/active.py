@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 _POLL_SECONDS = 1.0
+_PATIENCE_SECONDS = 0.5
 _RETRY_REFUSED_SECONDS = 30.0
 
 
@@ -32,11 +33,13 @@ class _Answer(NamedTuple):
 class ActiveModels:
     """Follows activations without a restart. Thread-safe, and holds no connection, so it survives a fork."""
 
-    def __init__(self, settings: Settings) -> None:
-        self._cache = settings.model_cache
+    def __init__(self, settings: Settings, *, in_background: bool = False) -> None:
+        """With `in_background`, a thread asks the registry, so a slow cluster holds no caller up for long."""
+        self._cache, self._in_background = settings.model_cache, in_background
         self._lock = threading.Lock()
         self._folders: dict[Path, Model] = {}
         self._answers: dict[str, _Answer] = {}
+        self._polls: dict[str, tuple[threading.Thread, float]] = {}
         self._refused: dict[str, float] = {}
         self._troubles: dict[str, str] = {}
 
@@ -48,29 +51,47 @@ class ActiveModels:
         """
         from kp_core.model import Model
 
-        with self._lock:
-            if index.model:
+        if index.model:
+            with self._lock:
                 self._folders |= {f: Model.load(f) for f in index.model if f not in self._folders}
                 return tuple(self._folders[folder] for folder in index.model)
-            name, now = index.model_index, time.monotonic()
-            known = self._answers.get(name)
-            if known and not fresh and now < known.expires:
-                return known.models
-            models = known.models if known else (Model.bundled(),)
-            pause = _POLL_SECONDS
-            try:
-                models = self._resolve(Registry(cluster, name), models)
-                self._troubles.pop(name, None)
-            except KpError as error:
-                if isinstance(error, RetryError) and (fresh or not known):
-                    raise
-                if self._troubles.get(name) != str(error):
-                    log.warning("Cannot tell which models are active, so the current ones serve: %s", error)
-                self._troubles[name] = str(error)
-                if isinstance(error, AccessError):  # Each denial is a line in the cluster's audit log.
-                    pause = _RETRY_REFUSED_SECONDS
-            self._answers[name] = _Answer(models, now + pause)
-            return models
+        name = index.model_index
+        known = self._answers.get(name)
+        if fresh or not known or time.monotonic() >= known.expires:
+            if known and self._in_background and not fresh:
+                self._poll_in_background(cluster, name)
+            else:
+                self._poll(cluster, name, must_answer=fresh or not known)
+        return self._answers[name].models
+
+    def _poll_in_background(self, cluster: Cluster, name: str) -> None:
+        """Start a poll unless one is under way, and wait for it only while it is young."""
+        with self._lock:
+            if name not in self._polls or not self._polls[name][0].is_alive():
+                thread = threading.Thread(target=self._poll, args=(cluster, name), daemon=True)
+                thread.start()
+                self._polls[name] = thread, time.monotonic() + _PATIENCE_SECONDS
+            thread, patient_until = self._polls[name]
+        thread.join(max(0, patient_until - time.monotonic()))
+
+    def _poll(self, cluster: Cluster, name: str, *, must_answer: bool = False) -> None:
+        from kp_core.model import Model
+
+        known = self._answers.get(name)
+        models = known.models if known else (Model.bundled(),)
+        started, pause = time.monotonic(), _POLL_SECONDS
+        try:
+            models = self._resolve(Registry(cluster, name), models)
+            self._troubles.pop(name, None)
+        except KpError as error:
+            if isinstance(error, RetryError) and must_answer:
+                raise
+            if self._troubles.get(name) != str(error):
+                log.warning("Cannot tell which models are active, so the current ones serve: %s", error)
+            self._troubles[name] = str(error)
+            if isinstance(error, AccessError):  # Each denial is a line in the cluster's audit log.
+                pause = _RETRY_REFUSED_SECONDS
+        self._answers[name] = _Answer(models, started + pause)
 
     def _resolve(self, registry: Registry, serving: tuple["Model", ...]) -> tuple["Model", ...]:
         history = registry.history()

@@ -11,6 +11,7 @@ _LIBRARY_LEVELS = {
     "elastic_transport": logging.ERROR,
     "elasticsearch": logging.ERROR,
     "urllib3": logging.ERROR,
+    "botocore": logging.ERROR,  # At DEBUG it prints each signed request, with the session token.
     "celery": logging.WARNING,
     "kombu": logging.WARNING,
     "gensim": logging.ERROR,

@@ -34,6 +34,11 @@ class Collector:
 def _overall(state: State) -> Iterator[Metric]:
     yield _metric("kp_workers", "Copies of `run` that are alive.", {(): len(state.workers)})
     yield _metric("kp_backlog_documents", "IDs waiting or in hand, in all queues.", {(): state.backlog})
+    yield _metric(
+        "kp_remaining_documents",
+        "The backlog, and what backfills have yet to queue. Scale on this.",
+        {(): state.backlog + sum(lane.backfill_unqueued for lane in state.lanes)},
+    )
     yield _metric("kp_dead_letters", "Documents and entries set aside.", {(): state.dead_letters})
     yield _metric(
         "kp_rejected_entries_total",

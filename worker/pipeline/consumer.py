@@ -8,7 +8,7 @@ import traceback
 from collections.abc import Sequence
 from dataclasses import replace
 
-from worker.errors import DocumentError
+from worker.errors import DocumentError, backoff_seconds
 from worker.pipeline.enrich import Enricher, Report
 from worker.pipeline.extractors import Extractors
 from worker.queue.batches import Batch, Lease, Queue
@@ -21,15 +21,9 @@ from worker.settings import Settings
 
 log = logging.getLogger(__name__)
 
-_LONGEST_BACKOFF_SECONDS = 10.0
 _MISS_DELAYS_SECONDS = (0.5, 2.0)  # A producer may push an ID just before its document is searchable.
 _SPLIT_INTO = 25
 _CRASHES_ALONE = 3
-
-
-def backoff_seconds(attempts: int) -> float:
-    """There is no last attempt: however long an outage lasts, it is not the document's fault."""
-    return min(_LONGEST_BACKOFF_SECONDS, 0.1 * 2.0 ** min(attempts, 10)) * random.uniform(0.5, 1)
 
 
 class Consumer:

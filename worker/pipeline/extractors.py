@@ -25,8 +25,8 @@ class Reader(NamedTuple):
 class Extractors:
     """Holds no connection, so it survives a fork."""
 
-    def __init__(self, settings: Settings) -> None:
-        self._models = ActiveModels(settings)
+    def __init__(self, settings: Settings, *, in_background: bool = False) -> None:
+        self._models = ActiveModels(settings, in_background=in_background)
         self._readers: dict[str, Reader] = {}
 
     def current(self, cluster: Cluster, config: IndexSettings, *, fresh: bool = False) -> Reader:

@@ -22,7 +22,7 @@ class Site:
         self.settings = settings
         self.config = settings.index(index)
         self.cluster = Cluster(settings)
-        self._extractors = Extractors(settings)
+        self._extractors = Extractors(settings, in_background=True)
 
     def __enter__(self) -> Self:
         return self

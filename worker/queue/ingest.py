@@ -60,7 +60,7 @@ _stores: dict[object, Store] = {}
 
 
 def _connected(settings: Settings) -> Store:
-    key = settings.redis_url, settings.redis_password, settings.redis_ca_file, settings.redis_prefix
+    key = tuple(value for name, value in vars(settings).items() if name.startswith("redis_"))
     if key not in _stores:
         store = Store(settings)
         store.check()

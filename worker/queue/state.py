@@ -49,6 +49,13 @@ class LaneState:
     watching: Watching | None
     job: Job | None
 
+    @property
+    def backfill_unqueued(self) -> int:
+        """What a backfill has yet to queue; 0 if its rate is limited, since more workers cannot help."""
+        if not self.job or self.job.state != "running" or self.job.rate:
+            return 0
+        return max(0, self.job.total - self.job.done - self.backfill_backlog)
+
 
 @dataclass(frozen=True)
 class State:
@@ -74,6 +81,10 @@ def counting(store: Store, lane: str, amounts: Mapping[str, float]) -> list[Comm
 def noting(store: Store, lane: str, **facts: Any) -> Command:
     encoded = (it for name, value in facts.items() for it in (name, jsonio.dumps(value)))
     return ("HSET", store.key("state", lane), *encoded)
+
+
+def forget_watcher(store: Store, lane: str) -> None:
+    store.call("HDEL", store.key("state", lane), "watching")
 
 
 def read_state(store: Store, lanes: Iterable[str] = ()) -> State:

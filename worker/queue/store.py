@@ -1,20 +1,16 @@
-"""The home of the `redis` library: the connection, key names, and atomic groups of commands."""
+"""Key names, atomic groups of commands, and what the errors of Redis mean to us."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
-from urllib.parse import quote, urlsplit
 
 import redis
-from redis.backoff import NoBackoff
-from redis.retry import Retry
 
 from worker.errors import AccessError, RetryError, SettingsError, UnsafeError
+from worker.queue.client import TIMEOUT_SECONDS, redis_client
 from worker.settings import Settings
 
 FORMAT = 1
 """Of everything under the prefix. A release refuses a higher one."""
-
-TIMEOUT_SECONDS = 10
 
 Command = Sequence[str | bytes | int | float]
 
@@ -46,21 +42,12 @@ return 1
 class Store:
     """Thread-safe and fork-safe. Commands raise RetryError or AccessError."""
 
-    def __init__(self, settings: Settings) -> None:
-        self.address = str(settings.redis_url)
+    def __init__(self, settings: Settings, timeout_seconds: float = TIMEOUT_SECONDS) -> None:
+        sentinels = ", ".join(settings.redis_sentinels)
+        self.address = str(settings.redis_url) + (f" by way of {sentinels}" if sentinels else "")
         self._prefix = settings.redis_prefix
         self._scripts: dict[str, Any] = {}
-        try:
-            self._client = redis.Redis.from_url(
-                full_url(settings),
-                **tls_options(settings),
-                protocol=2,
-                socket_timeout=TIMEOUT_SECONDS,
-                socket_connect_timeout=TIMEOUT_SECONDS,
-                retry=Retry(NoBackoff(), 0),
-            )
-        except ValueError as error:
-            raise SettingsError(f"cannot use redis_url: {error}") from None
+        self._client = redis_client(settings, timeout_seconds)
 
     def key(self, *parts: str) -> str:
         return ":".join((self._prefix, *parts))
@@ -92,12 +79,20 @@ class Store:
         return bool(self.script(_LOCK, self.key("lock", name), holder, int(seconds * 1000)))
 
     def check(self) -> None:
-        """Refuse a Redis that may evict our keys, or that holds them in a newer format."""
-        policy = self.call("INFO", "memory").get("maxmemory_policy", "noeviction")
-        if policy != "noeviction":
+        """Refuse a Redis that is in cluster mode, may evict our keys, or holds them in a newer format."""
+        about = self.call("INFO")
+        if about.get("cluster_enabled"):
+            raise self._cluster_mode_error()
+        if "sentinel" in (about.get("redis_mode"), about.get("server_mode")):
+            raise SettingsError(
+                f"{self.address} is a Sentinel: list it in KP_REDIS_SENTINELS, "
+                "and give the name of its primary as the host of KP_REDIS_URL"
+            )
+        # The volatile policies evict only keys with an expiry. Of ours, those only ever save work.
+        if (policy := about.get("maxmemory_policy", "")).startswith("allkeys"):
             raise UnsafeError(
                 f"Redis at {self.address} may evict queued IDs (maxmemory-policy is {policy}): "
-                "set maxmemory-policy to noeviction"
+                "set maxmemory-policy to noeviction or volatile-lru"
             )
         meta = self.key("meta")
         _, found = self.atomically([("HSETNX", meta, "format", FORMAT), ("HGET", meta, "format")])
@@ -109,11 +104,31 @@ class Store:
 
     def _translated(self, function: Any, *arguments: Any) -> Any:
         try:
-            return function(*arguments)
+            try:
+                return function(*arguments)
+            except redis.ReadOnlyError:
+                # After a failover, open connections lead to a replica, and new ones to the new primary.
+                self._client.connection_pool.disconnect(inuse_connections=False)
+                return function(*arguments)
+        except redis.sentinel.MasterNotFoundError as error:
+            if "AuthenticationError" in str(error):
+                raise AccessError(
+                    f"a Sentinel of {self.address} wants a valid password: check KP_REDIS_SENTINEL_PASSWORD"
+                ) from None
+            raise RetryError(
+                f"no Sentinel knows a working primary for {self.address}: "
+                "start them, or check KP_REDIS_SENTINELS and the name in KP_REDIS_URL"
+            ) from None
         except redis.AuthenticationError:
             raise AccessError(
                 f"Redis at {self.address} wants a valid password: check KP_REDIS_PASSWORD"
             ) from None
+        except (
+            redis.exceptions.ClusterError,
+            redis.exceptions.AskError,
+            redis.exceptions.ClusterCrossSlotError,
+        ):
+            raise self._cluster_mode_error() from None
         except redis.exceptions.NoPermissionError as error:
             raise AccessError(f"Redis at {self.address} does not allow this: {error}") from None
         except (redis.ConnectionError, redis.TimeoutError) as error:
@@ -129,24 +144,11 @@ class Store:
         except redis.RedisError as error:
             raise RetryError(f"Redis at {self.address} answered: {error}") from None
 
-
-def full_url(settings: Settings) -> str:
-    """The address with its password, for a client."""
-    url = urlsplit(settings.redis_url.reveal())
-    if not settings.redis_password:
-        return url.geturl()
-    password = quote(settings.redis_password.reveal(), safe="")
-    return url._replace(netloc=f"{url.username or ''}:{password}@{url.netloc.rpartition('@')[2]}").geturl()
-
-
-def tls_options(settings: Settings) -> dict[str, Any]:
-    """Keywords with which a client verifies the server; none without TLS."""
-    if not str(settings.redis_url).startswith("rediss"):
-        return {}
-    ca_file = settings.redis_ca_file
-    if ca_file and not ca_file.is_file():
-        raise SettingsError(f"redis_ca_file, {ca_file}, is not a file")
-    return {"ssl_cert_reqs": "required", "ssl_check_hostname": True, "ssl_ca_certs": ca_file and str(ca_file)}
+    def _cluster_mode_error(self) -> UnsafeError:
+        return UnsafeError(
+            f"Redis at {self.address} is in cluster mode, which Celery cannot use: "
+            "give KP_REDIS_URL a server with one primary, such as one with cluster mode disabled"
+        )
 
 
 def pairs(flat: Sequence[bytes]) -> dict[str, str]:

@@ -51,6 +51,11 @@ def alive(store: Store) -> list[Worker]:
     return sorted(living, key=lambda worker: (worker.started_ms, worker.id), reverse=True)
 
 
+def count_tasks(store: Store, task_queue: str) -> int:
+    """How many Celery tasks wait for a worker."""
+    return int(store.call("LLEN", task_queue))
+
+
 def ruling(workers: Sequence[Worker], lane: str) -> list[Worker]:
     """Those that work on a lane: the latest to start, and all that share its settings."""
     able = [it for it in workers if lane in it.configurations and not it.is_stuck]

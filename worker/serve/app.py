@@ -13,9 +13,11 @@ from starlette.exceptions import HTTPException
 
 from kp_core import KpError
 from kp_core.errors import InputError, OptionError
+from worker.cluster.connection import TooLargeError
 from worker.errors import NotFoundError, RetryError, SettingsError
 from worker.queries import Site
 from worker.queue.store import Store
+from worker.serve.admission import Admission
 from worker.serve.endpoints import router
 from worker.serve.guards import Guards, error
 from worker.settings import Settings
@@ -39,7 +41,8 @@ def create_app(settings: Settings, sites: Mapping[str, Site]) -> FastAPI:
     app.state.sites, app.state.store = sites, Store(settings)
     app.include_router(router)
     app.mount("/static", StaticFiles(directory=_STATIC))
-    app.add_middleware(Guards, token=settings.serve_token.reveal(), most_bytes=settings.serve_max_bytes)
+    app.add_middleware(Admission, settings.serve_max_bytes, settings.request_timeout_seconds)
+    app.add_middleware(Guards, settings.serve_token.reveal())  # Added last, so passed first.
 
     @app.get("/", include_in_schema=False)
     async def page() -> Response:
@@ -58,6 +61,8 @@ def create_app(settings: Settings, sites: Mapping[str, Site]) -> FastAPI:
 
 
 async def _known(_: Request, failure: KpError) -> Response:
+    if isinstance(failure, TooLargeError):
+        raise failure  # For `Admission`, which may try again with more room.
     status = next((status for kind, status in _STATUSES.items() if isinstance(failure, kind)), 502)
     if status >= 500:
         log.warning("A request failed: %s", failure)

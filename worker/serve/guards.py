@@ -32,10 +32,9 @@ def is_loopback(host: str) -> bool:
 class Guards:
     """Only `/api/` holds data, so only it needs the token: a browser can load the page, which then asks."""
 
-    def __init__(self, app: ASGIApp, token: str, most_bytes: int) -> None:
+    def __init__(self, app: ASGIApp, token: str) -> None:
         self._app = app
         self._token = token.strip().encode()
-        self._most_bytes = most_bytes
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -47,13 +46,8 @@ class Guards:
                 message["headers"] = [*message.get("headers", ()), *_HEADERS]
             await send(message)
 
-        async def replay() -> Message:
-            return whole.pop() if whole else await receive()
-
-        refusal = self._refusal(scope["path"], Headers(scope=scope))
-        whole = [] if refusal else await self._read(receive)
-        app = self._app if whole else refusal or self._too_large()
-        await app(scope, replay, send_with_headers)
+        app = self._refusal(scope["path"], Headers(scope=scope)) or self._app
+        await app(scope, receive, send_with_headers)
 
     def _refusal(self, path: str, headers: Headers) -> JSONResponse | None:
         if not self._token:
@@ -71,20 +65,6 @@ class Guards:
                 refusal.headers["www-authenticate"] = "Bearer"
                 return refusal
         return None
-
-    async def _read(self, receive: Receive) -> list[Message]:
-        """The body as one message, or none if it is over the limit. Its declared length is not believed."""
-        body = bytearray()
-        while (message := await receive())["type"] == "http.request":
-            body += message.get("body", b"")
-            if len(body) > self._most_bytes:
-                return []
-            if not message.get("more_body"):
-                return [{"type": "http.request", "body": bytes(body)}]
-        return [message]
-
-    def _too_large(self) -> JSONResponse:
-        return error(413, f"a request may have at most {self._most_bytes:,} bytes (KP_SERVE_MAX_BYTES)")
 
 
 def error(status: int, message: str) -> JSONResponse:

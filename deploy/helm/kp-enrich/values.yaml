@@ -50,7 +50,7 @@ serve:
     requests: {cpu: 500m, memory: 512Mi}
     limits: {memory: 1Gi}
 
-# Scale the workers on the backlog. Needs KEDA 2.15 or later.
+# Scale the workers on the documents that are queued, or that a backfill has yet to reach. Needs KEDA 2.15 or later.
 keda:
   enabled: false
   minReplicas: 1 # Never 0: the workers also watch the indices and report the backlog.

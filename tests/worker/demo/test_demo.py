@@ -26,9 +26,13 @@ def test_the_demo_enriches_the_news_and_leaves_nothing_behind(command):
 
 def test_the_demo_can_stay_up_with_its_page(command):
     (command.folder / "post.txt").write_text("Heat pumps are replacing gas boilers.")
-    demo = command.start("demo", "--serve", "post.txt")
+    guards = {"KP_SERVE_TOKEN": "s3cret", "KP_SERVE_MAX_BYTES": 1000}
+    demo = command.start("demo", "--serve", "post.txt", env=guards)
     url = wait_until(lambda: re.search(r"Serving on (\S+)", demo.output()), 900, explain=demo.output)[1]
-    [ad] = urllib3.request("GET", f"{url}/api/ads/match?id=new-story", timeout=60).json()
+    match, token = f"{url}/api/ads/match?id=new-story", {"authorization": "Bearer s3cret"}
+    assert urllib3.request("GET", match).status == 401
+    assert urllib3.request("POST", f"{url}/api/extract", body="x" * 1001, headers=token).status == 413
+    [ad] = urllib3.request("GET", match, headers=token, timeout=60).json()
     assert ad["id"] == "heat-pumps"
     demo.send_signal(signal.SIGINT)
     assert demo.wait(60) == 0

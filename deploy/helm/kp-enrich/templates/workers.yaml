@@ -46,6 +46,6 @@ spec:
       metadata:
         url: http://{{ include "kp.name" $workers }}.{{ .Release.Namespace }}.svc:9464/metrics
         format: prometheus
-        valueLocation: kp_backlog_documents
+        valueLocation: kp_remaining_documents
         targetValue: {{ .Values.keda.backlogPerReplica | int | quote }}
 {{- end }}

@@ -4,7 +4,6 @@ import textwrap
 import time
 from collections.abc import Iterable
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 import click
@@ -20,7 +19,6 @@ from worker.queries import Site, load_ads, read_ads
 from worker.queries.ads.store import has_ads
 from worker.settings import Settings
 
-_SAMPLE_ADS = Path(__file__).with_name("ads.jsonl")
 _NEW_ID = "new-story"
 _NEW_STORY = {
     "title": "Heat pump subsidy doubled",
@@ -47,7 +45,7 @@ def load_only(settings: Settings, documents: Iterable[articles.Article]) -> None
     click.echo(f"Indexed {articles.load(cluster, index, documents):,} documents into {index}")
     with Site(settings) as site:
         if not has_ads(site):
-            click.echo(f"Loaded {load_ads(site, read_ads([_SAMPLE_ADS])).added} sample ads")
+            click.echo(f"Loaded {load_ads(site, read_ads([articles.SAMPLE_ADS])).added} sample ads")
 
 
 def enrich(deployment: Deployment, documents: Iterable[articles.Article]) -> None:
@@ -91,21 +89,27 @@ def show_live_write(deployment: Deployment) -> None:
 
 def show_ads(deployment: Deployment) -> None:
     """Load the sample ads, and match them in both directions."""
-    heading(f"$ kp-enrich ads load {_SAMPLE_ADS.name}")
-    deployment.run("ads", "load", str(_SAMPLE_ADS))
+    heading(f"$ kp-enrich ads load {articles.SAMPLE_ADS.name}")
+    deployment.run("ads", "load", str(articles.SAMPLE_ADS))
     heading(f"$ kp-enrich ads match {_NEW_ID}")
     deployment.run("ads", "match", _NEW_ID)
     heading("$ kp-enrich ads pages home-loans --size 3")
     deployment.run("ads", "pages", "home-loans", "--size", "3")
 
 
-def stay_up(deployment: Deployment, port: int) -> None:
-    """Serve the page until Ctrl-C."""
+def stay_up(deployment: Deployment, port: int, settings: Settings) -> None:
+    """Serve the page until Ctrl-C, behind the token and the size limit of the user's own settings."""
     heading("To try other commands from another terminal")
     click.echo(f"export {' '.join(f'{name}={value}' for name, value in deployment.variables.items())}")
     heading("$ kp-enrich serve    # Ctrl-C stops everything")
     with suppress(KeyboardInterrupt):
-        deployment.run("serve", "--port", str(port))
+        deployment.run(
+            "serve",
+            "--port",
+            str(port),
+            KP_SERVE_TOKEN=settings.serve_token.reveal(),
+            KP_SERVE_MAX_BYTES=str(settings.serve_max_bytes),
+        )
 
 
 def _show_phrases(hits: Iterable[dict[str, Any]]) -> None:

@@ -1,0 +1,90 @@
+"""Puts one copy of `run` together, and starts and stops its loops."""
+
+import gc
+import hashlib
+import logging
+import threading
+from contextlib import closing, suppress
+from functools import partial
+
+from kp_core import KpError
+from worker import jsonio
+from worker.cluster.gateway import Cluster
+from worker.pipeline.consumer import Consumer
+from worker.pipeline.extractors import Extractors
+from worker.pipeline.feeder import Feeder
+from worker.pipeline.router import Router
+from worker.pipeline.setup import set_up
+from worker.pipeline.watcher import Watcher
+from worker.queue.ingest import take_in
+from worker.queue.state import forget_watcher
+from worker.queue.store import Store
+from worker.runtime.dispatcher import Dispatcher, SendTask
+from worker.runtime.loops import POLL_SECONDS, Loops, Step
+from worker.runtime.membership import Membership
+from worker.settings import IndexSettings, Settings
+
+log = logging.getLogger(__name__)
+
+
+class Service:
+    """Made before the fork, so that the pool's processes share its models and kernels."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings, self._store = settings, Store(settings)
+        extractors = Extractors(settings)
+        with closing(Cluster(settings)) as cluster:
+            for prepared in set_up(settings, cluster, self._store, strict=False):
+                for reason in prepared.passed_over:
+                    log.warning("Passing over an index: %s", reason)
+            configurations = {it.name: extractors.configuration(cluster, it) for it in settings.indices}
+        for lane in configurations if settings.watch == "off" else ():
+            forget_watcher(self._store, lane)
+        self._membership, self._loops = Membership(settings, self._store, configurations), Loops()
+        self._heartbeat: threading.Thread | None = None
+        digest = hashlib.sha256(jsonio.dumps(configurations)).hexdigest()[:12]
+        self.dispatcher = Dispatcher(
+            self._store, self._store.key("tasks", digest), lambda: Consumer(settings, self._store, extractors)
+        )
+        gc.freeze()  # Collection would touch, and so copy, every page that the processes share.
+
+    def stalled_seconds(self) -> float:
+        """How long the slowest part has gone without a sign of life. Idling and retrying are both signs."""
+        return max(self.dispatcher.stalled_seconds(), self._loops.stalled_seconds())
+
+    def start(self, concurrency: int, send_task: SendTask) -> None:
+        """Start the loops, in the parent process."""
+        start, member = self._loops.start, self._membership
+        start("dispatcher", lambda: self.dispatcher.dispatch(member.lanes, concurrency, send_task))
+        self._heartbeat = start("heartbeat", lambda: member.beat(concurrency, self.stalled_seconds()))
+        start("intake", partial(self._take_in, Cluster(self._settings)))
+        for config in self._settings.indices:
+            lane = config.name
+            start(f"backfill of {lane}", member.as_leader("feed", lane, partial(self._feeder, config)))
+            if self._settings.watch != "off":
+                start(f"watcher of {lane}", member.as_leader("watch", lane, partial(self._watcher, config)))
+        names = ", ".join(config.name for config in self._settings.indices)
+        log.info("Enriching %s with %d processes", names, concurrency)
+
+    def stop(self) -> None:
+        """Take no more batches, and let another worker take over at once."""
+        self.dispatcher.stop()
+        self._loops.stop()
+        if self._heartbeat:
+            self._heartbeat.join(1)
+        with suppress(KpError):
+            self._membership.leave()
+
+    def _take_in(self, cluster: Cluster) -> float:
+        if not self._membership.lanes:
+            return POLL_SECONDS
+        router = Router(cluster, [lane for it in self._membership.living for lane in it.configurations])
+        return 0 if take_in(self._store, router.lane_of, self._settings.batch_size) else POLL_SECONDS
+
+    def _watcher(self, config: IndexSettings) -> Step:
+        log.info("Watching %s", config.name)
+        return Watcher(self._settings, config, self._store, self._membership.id).look
+
+    def _feeder(self, config: IndexSettings) -> Step:
+        feeder = Feeder(self._settings, config, self._store)
+        return lambda: feeder.feed(self._membership.processes(config.name))
