@@ -32,11 +32,11 @@ class IndexSettings:
     )
     title_field: str = setting(Fields().title, "Field that holds the title; empty for none.")
     language_field: str = setting("", "Field that holds a language code; without it, language is detected.")
-    target_field: str = setting("keyphrases", "Object that each document gains.")
+    target_field: str = setting("_keyphrases", "Object that each document gains.")
     model: tuple[Path, ...] = setting((), "Model folder; one for each language.")
     model_index: str = setting("kp-enrich-models", "Hidden index that holds published models.")
     versioning: Literal["auto", "internal", "external"] = setting(
-        "auto", "Say external if a producer writes with version_type=external."
+        "auto", "Say internal if no producer writes with version_type=external."
     )
     options: Options = field(default_factory=Options)
 
@@ -47,7 +47,7 @@ class IndexSettings:
             )
         if not self.text_fields:
             raise SettingsError("text_fields must name at least one field")
-        if not re.fullmatch(r"[^\W_][\w-]*", self.target_field):
+        if not re.fullmatch(r"_?[^\W_][\w-]*", self.target_field):
             raise SettingsError("target_field must be a top-level name of letters, digits, '_' and '-'")
         for path in self.source_fields:
             if "*" in path or "," in path:
@@ -64,6 +64,12 @@ class IndexSettings:
     def fields(self) -> Fields:
         """Where a record keeps its text."""
         return Fields(self.text_fields, self.title_field or None, self.language_field or None)
+
+    @property
+    def target_names(self) -> tuple[str, str]:
+        """`target_field` with and without a leading underscore. An index may have our object under either."""
+        public = self.target_field.removeprefix("_")
+        return f"_{public}", public
 
     @property
     def source_fields(self) -> list[str]:
@@ -136,6 +142,9 @@ class Settings:
     )
     watch: Literal["auto", "sweep", "off"] = setting("auto", "How to notice writes.")
     watch_seconds: float = setting(0.5, "Pause between looks at a busy index.", least=0.05)
+    settle_seconds: float = setting(
+        2.0, "How long a document that is written again and again must rest before we write it.", least=0
+    )
     sweep_seconds: float = setting(10.0, "Pause between sweeps, where tailing is not allowed.", least=0.1)
 
     metrics_port: int = setting(

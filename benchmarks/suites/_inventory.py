@@ -5,7 +5,7 @@ import random
 from collections.abc import Iterable, Iterator, Sequence
 
 from kp_core import Document
-from worker.cluster import stored
+from worker.cluster import mapping, stored
 from worker.cluster.gateway import path
 from worker.queries import Ad, Site
 
@@ -13,8 +13,7 @@ from worker.queries import Ad, Site
 def load_pages(site: Site, documents: Iterable[dict[str, str]]) -> list[str]:
     """Index documents with the fields that a worker would give them. Returns every page's every key."""
     cluster, extractor, keys = site.cluster, site.extractor, []
-    mapping = {"properties": {site.config.target_field: stored.mapping(cluster.engine)}}
-    cluster.request("PUT", path(site.config.name, "_mapping"), mapping)
+    cluster.request("PUT", path(site.config.name, "_mapping"), mapping.whole(cluster.engine, site.config))
     recipe, remaining = stored.recipe(extractor.fingerprint), iter(documents)
     while batch := list(itertools.islice(remaining, 1000)):
         texts = [Document.of(it["text"], it["title"]) for it in batch]
@@ -23,7 +22,7 @@ def load_pages(site: Site, documents: Iterable[dict[str, str]]) -> list[str]:
             value = stored.encode(found, stored.stamp(recipe, text))
             lines += [
                 {"index": {"_id": it["id"]}},
-                {"title": it["title"], "text": it["text"], "keyphrases": value},
+                {"title": it["title"], "text": it["text"], "_keyphrases": value},
             ]
             keys += value["phrases"]
         assert not any("error" in item for item in cluster.bulk(lines, site.config.name))

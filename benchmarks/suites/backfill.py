@@ -29,8 +29,10 @@ def run(bench: Bench) -> Iterator[Row]:
     documents = list(bench.documents(bench.scaled(100_000, 2000)))
     fields, extractor = Fields(), Extractor()
     values = [
-        orjson.dumps({"doc": {"keyphrases": stored.encode(found, stored.stamp(stored.recipe(""), document))}})
-        for document in map(fields.document, documents)
+        orjson.dumps({"title": it["title"], "text": it["text"], "_keyphrases": stored.encode(found, stamp)})
+        for it in documents
+        for document in [fields.document(it)]
+        for stamp in [stored.stamp(stored.recipe(""), document)]
         for found in extractor.analyze([document])
     ]
     with servers() as rig:
@@ -61,11 +63,12 @@ def _private_megabytes(pid: int) -> float:
 
 
 def _server_alone(rig: Rig, documents: Documents, values: list[bytes]) -> float:
-    """The same multi-gets and updates, encoded beforehand and left unread, from a thread for each core."""
+    """The same multi-gets and writes, encoded beforehand and left unread, from a thread for each core."""
     starts, threads = range(0, len(documents), _BATCH), len(os.sched_getaffinity(0))
     reads = [orjson.dumps({"ids": [it["id"] for it in documents[at : at + _BATCH]]}) for at in starts]
     lines = [
-        orjson.dumps({"update": {"_id": it["id"]}}) + b"\n%s\n" % v
+        orjson.dumps({"index": {"_id": it["id"], "version": 1, "version_type": "external_gte"}})
+        + b"\n%s\n" % v
         for it, v in zip(documents, values, strict=True)
     ]
     updates = [b"".join(lines[at : at + _BATCH]) for at in starts]
@@ -75,10 +78,7 @@ def _server_alone(rig: Rig, documents: Documents, values: list[bytes]) -> float:
 
         def send(read: bytes, update: bytes) -> None:
             url = f"{rig.search.url}/{index}"
-            assert (
-                http.request("POST", f"{url}/_mget?_source_includes=title,text,keyphrases", body=read).status
-                == 200
-            )
+            assert http.request("POST", f"{url}/_mget", body=read).status == 200
             assert http.request("POST", f"{url}/_bulk?filter_path=errors", body=update).json() == {
                 "errors": False
             }

@@ -54,8 +54,10 @@ def _delays(
         while not writing.done() or acknowledged:
             time.sleep(0.1)
             if ids := list(acknowledged):
-                for found in rig.search.post(f"{index}/_mget?_source=false", {"ids": ids})["docs"]:
-                    if found["_version"] > 1:
+                for found in rig.search.post(f"{index}/_mget?_source=_keyphrases.status", {"ids": ids})[
+                    "docs"
+                ]:
+                    if found["_source"]:
                         delays.append(time.perf_counter() - acknowledged.pop(found["_id"]))
         writing.result()
     return delays

@@ -63,7 +63,7 @@ def ad_rows(work: Workload, size: str, *, target: bool = True) -> Iterator[Row]:
         f"ads match, {size}": lambda page: queries.match_ads(site, page["id"]),
         f"ads match for a text, {size}": lambda page: queries.match_ads_to_text(site, page["text"]),
     }
-    yield from _race(work.page, jobs, lambda page: work.match(page["keyphrases"]["phrases"]), target=target)
+    yield from _race(work.page, jobs, lambda page: work.match(page["_keyphrases"]["phrases"]), target=target)
 
 
 def page_rows(work: Workload) -> Iterator[Row]:

@@ -52,7 +52,7 @@ def answers(url):
 
 
 def enriched(search, index):
-    return sum("keyphrases" in source for source in search.sources(index).values())
+    return sum("_keyphrases" in source for source in search.sources(index).values())
 
 
 def test_compose_publishes_only_on_loopback_and_has_no_default_token():
@@ -108,7 +108,7 @@ def test_the_charts_pods_do_the_job(command, search, index, redis_url, redis_pre
     secrets = {"search": search.url, "token": "a-long-enough-token-for-a-test"}
     values = {
         "settings": {"redis_url": redis_url, "redis_prefix": redis_prefix, "batch_bytes": 16_000_000},
-        "config": f'[[indices]]\nname = "{index}"\ntarget_field = "keyphrases"\ntop = 1\n',
+        "config": f'[[indices]]\nname = "{index}"\ntarget_field = "_keyphrases"\ntop = 1\n',
         "secrets": {
             "elasticsearch_url": {"name": "s", "key": "search"},
             "serve_token": {"name": "s", "key": "token"},
@@ -136,7 +136,7 @@ def test_the_charts_pods_do_the_job(command, search, index, redis_url, redis_pre
     run("kp-setup", command)
     servers = [run(name, command.start) for name in ("kp-workers", "kp-serve")]
     run("kp-backfill-1", command)
-    assert len(search.sources(index)["1"]["keyphrases"]["phrases"]) == 1
+    assert len(search.sources(index)["1"]["_keyphrases"]["phrases"]) == 1
     for container in servers:
         probe = f"{container['ports'][0]['containerPort']}{container['livenessProbe']['httpGet']['path']}"
         wait_until(lambda: answers(f"http://127.0.0.1:{probe}"), 240)  # noqa: B023

@@ -77,7 +77,9 @@ def test_the_roles_allow_every_job_and_no_secret_is_shown(secure, secure_search)
     worker = secure.start("run", "--concurrency", "1")
     done.append(secure("backfill"))
     admin.put(f"{index}-plain/_doc/new", STORY)
-    wait_until(lambda: all("keyphrases" in it for it in admin.sources(index).values()), explain=worker.output)
+    wait_until(
+        lambda: all("_keyphrases" in it for it in admin.sources(index).values()), explain=worker.output
+    )
     done.append(secure("status", env=acting_as("reader")))
     worker.stop()
     (secure.folder / "ads.csv").write_text("id,keywords\npump,heat pump\n")

@@ -14,7 +14,7 @@ from tests.support.enrichment import start_worker
 from worker.cli import main
 from worker.demo.articles import news
 from worker.local.cache import conda
-from worker.local.redis_server import PACKAGE as REDIS
+from worker.local.redis_server import RedisServer
 
 ROOT = Path(__file__).parents[2]
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/**/*.md"))]
@@ -56,7 +56,8 @@ def run_examples(page, engine, kp, search):
     start_worker(kp, env=kp.env)
     kp("backfill")
     search.post(f"{index}/_refresh")
-    redis_cli = f'redis-cli() {{ {conda(REDIS)}/bin/redis-cli -u {redis_url} "$@"; }}'
+    redis_home = conda(f"redis-server={RedisServer.version}")
+    redis_cli = f'redis-cli() {{ {redis_home}/bin/redis-cli -u {redis_url} "$@"; }}'
 
     for marker, argument, language, code in chosen:
         code = re.sub(r"(?<=[/\"'= -])articles\b(?!\.\w)", index, code).replace("kp:", f"{redis_prefix}:")

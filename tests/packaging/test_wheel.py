@@ -47,7 +47,7 @@ def test_the_wheel_does_the_main_job_and_writes_nothing_beside_itself(unpacked, 
     kp("setup")
     kp.start("run")
     search.load(index, {"1": {"text": "The new heat pumps cut household energy bills."}})
-    stored = wait_until(lambda: search.sources(index)["1"].get("keyphrases"), 180)
+    stored = wait_until(lambda: search.sources(index)["1"].get("_keyphrases"), 180)
     assert any("heat pump" in phrase for phrase in stored["phrases"])
     assert files(unpacked) == before
 

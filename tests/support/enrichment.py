@@ -20,7 +20,7 @@ from worker.queue.failures import Failures
 from worker.queue.state import read_state
 from worker.queue.store import Store
 
-FAST = {"KP_LEASE_SECONDS": 3, "KP_WATCH_SECONDS": 0.1, "KP_CONCURRENCY": 2}
+FAST = {"KP_LEASE_SECONDS": 3, "KP_WATCH_SECONDS": 0.1, "KP_CONCURRENCY": 2, "KP_SETTLE_SECONDS": 0.3}
 DEFAULT_FIELDS = Fields()
 
 
@@ -42,7 +42,7 @@ def articles(count, first=0):
     return {str(number): article(number) for number in range(first, first + count)}
 
 
-def faults(sources, fields=DEFAULT_FIELDS, target="keyphrases", **options):
+def faults(sources, fields=DEFAULT_FIELDS, target="_keyphrases", **options):
     """The IDs whose stored field is missing, or is not what a fresh extraction gives."""
     fresh = _extractor(**options).analyze([fields.document(source) for source in sources.values()])
     return [
@@ -55,18 +55,16 @@ def faults(sources, fields=DEFAULT_FIELDS, target="keyphrases", **options):
 def _agrees(value, fresh):
     expected = {
         "phrases": [it.key for it in fresh.keyphrases],
+        "scores": [it.score for it in fresh.keyphrases],
         "facets": fresh.facets,
         "status": fresh.status,
+        "model": fresh.model,
     }
-    if not value or {name: value.get(name) for name in expected} != expected or value["model"] != fresh.model:
-        return False
-    # Elasticsearch 9.2 and later leave vectors out of a search's sources.
-    weights = {it.key.replace("%", "%25").replace(".", "%2E"): it.score for it in fresh.keyphrases}
-    return "weights" not in value or value["weights"] == ([weights] if weights else [])
+    return bool(value) and {name: value.get(name) for name in expected} == expected
 
 
 def without_ours(sources):
-    return {id_: {k: v for k, v in source.items() if k != "keyphrases"} for id_, source in sources.items()}
+    return {id_: {k: v for k, v in source.items() if k != "_keyphrases"} for id_, source in sources.items()}
 
 
 def wait_for_enrichment(search, index, timeout_seconds=60, **how):
@@ -115,7 +113,7 @@ class Stages:
     """The real stages of one lane on real servers, stepped by the test, so that races can be staged."""
 
     def __init__(self, env, **flags):
-        self.settings = settings_of(env, **flags)
+        self.settings = settings_of(env, **({"settle_seconds": 0} | flags))
         self.config, self.store = self.settings.index(), Store(self.settings)
         self.cluster, self.lanes = Cluster(self.settings), [self.config.name]
         self.consumer = Consumer(self.settings, self.store, Extractors(self.settings))

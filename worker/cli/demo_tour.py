@@ -81,7 +81,7 @@ def show_live_write(deployment: Deployment) -> None:
     target = path(INDEX, "_doc", _NEW_ID)
     cluster.request("PUT", target, _NEW_STORY)
     started = time.monotonic()
-    deployment.wait_for(lambda: "keyphrases" in cluster.request("GET", target)["_source"])
+    deployment.wait_for(lambda: "_keyphrases" in cluster.request("GET", target)["_source"])
     heading(f"A new document, noticed and enriched {time.monotonic() - started:.1f} s after it was indexed")
     _show_phrases([cluster.request("GET", target)])
     cluster.request("POST", path(INDEX, "_refresh"))
@@ -115,7 +115,7 @@ def stay_up(deployment: Deployment, port: int, settings: Settings) -> None:
 def _show_phrases(hits: Iterable[dict[str, Any]]) -> None:
     for hit in hits:
         source = hit["_source"]
-        stored = source["keyphrases"]
+        stored = source["_keyphrases"]
         opening = (source.get("title") or source["text"])[:1000]
         click.secho(plain(textwrap.shorten(opening, 96, placeholder=" ...")), dim=True)
         phrases = ", ".join(stored["phrases"][:6]) or f"(no phrases: {stored['status']})"

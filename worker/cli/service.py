@@ -1,5 +1,7 @@
 """`setup` and `run`."""
 
+import json
+
 import click
 
 from worker.cli.flags import CLUSTER, EXTRACTION, FIELDS, REDIS, with_settings
@@ -8,33 +10,44 @@ from worker.settings import Settings
 
 
 @click.command()
+@click.option(
+    "--print-mapping", is_flag=True, help="Print the mapping as JSON, for your templates; change nothing."
+)
 @with_settings(*CLUSTER, *REDIS, *FIELDS, "versioning")
-def setup(settings: Settings) -> None:
+def setup(settings: Settings, print_mapping: bool) -> None:
     """Check the servers and the index, and install the mapping.
 
     Safe to repeat. Every write from the first setup on is enriched; older documents wait for backfill.
     """
+    from worker.cluster import mapping, versions
     from worker.cluster.gateway import Cluster
-    from worker.cluster.safety import keeps_versions
+    from worker.cluster.layout import Layout
+    from worker.monitoring.exposure import exposure
     from worker.pipeline.setup import set_up
     from worker.queue.store import Store
 
-    cluster, store = Cluster(settings), Store(settings)
+    cluster = Cluster(settings)
+    if print_mapping:
+        click.echo(
+            json.dumps(
+                mapping.whole(cluster.engine, settings.index() if settings.indices else settings.defaults),
+                indent=2,
+            )
+        )
+        return
+    store = Store(settings)
     prepared = set_up(settings, cluster, store)
     lines = [f"{cluster.engine} at {cluster.address} and Redis at {store.address} are ready."]
     for config, ready, passed_over in prepared:
         for index in ready:
-            how = ", keeping external versions" if keeps_versions(index, config) else ""
-            lines.append(f"{index.name}: {', '.join(config.text_fields)} -> {config.target_field}{how}")
+            layout, how = Layout.of(index, config), versions.choose(index, config).value
+            lines.append(f"{index.name}: {', '.join(config.text_fields)} -> {layout.field}, {how}")
+            if layout.field != layout.public_name and len(layout.names("facets")) == 1:
+                lines.append(f"{index.name}: {layout.public_name} is taken, so query {layout.path('facets')}")
+        lines += [f"Warning: {it.message}" for it in exposure(cluster, ready, config)]
         lines += [f"Passed over: {reason}" for reason in passed_over]
         if not ready:
             lines.append(f"{config.name}: no index matches yet; each is set up when it appears")
-    if any(
-        it.config.versioning == "auto" and not keeps_versions(i, it.config)
-        for it in prepared
-        for i in it.ready
-    ):
-        lines.append("If your application writes with version_type=external, set KP_VERSIONING=external.")
     lines.append("Next: `kp-enrich run`, and `kp-enrich backfill` for the documents that are already there.")
     click.echo("\n".join(map(plain, lines)))
 

@@ -1,18 +1,19 @@
 """Fetches documents by ID, in pieces bounded by bytes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from kp_core import KpError
-from worker import jsonio
-from worker.cluster import stored
+from worker.cluster import sources
 from worker.cluster.connection import TooLargeError
 from worker.cluster.gateway import Cluster, failure, path
+from worker.cluster.indices import Index
+from worker.errors import RequestError
 from worker.references import Reference
-from worker.settings import IndexSettings
 
 _FIRST_PIECE = 32
 _STEP = 16
+_VECTORS = "_source_exclude_vectors"
 _ABSENT = ("routing_missing_exception", "index_not_found_exception")
 
 
@@ -23,6 +24,8 @@ class Found(NamedTuple):
     routing: str | None
     """Its own, which a write must keep. The reference's may only happen to lead to the same shard."""
     source: dict[str, Any]
+    text: str
+    """The source as the cluster sent it."""
     seq_no: int
     primary_term: int
     version: int
@@ -41,50 +44,83 @@ class Fetcher:
     def __init__(self, cluster: Cluster, most_bytes: int) -> None:
         self._cluster = cluster
         self._most_bytes = most_bytes
-        self._counts: dict[tuple[str, bool], int] = {}
+        self._counts: dict[str, int] = {}
+        self._parameters = {_VECTORS: False}
 
-    def fetch(self, index: str, references: Sequence[Reference], config: IndexSettings) -> Iterator[Piece]:
-        """The fields that extraction reads, and our own, as of the latest write."""
-        fields = [*config.source_fields, config.target_field]
-        # A filter_path would save a few bytes, but make the cluster parse each source once more.
-        for asked, data in self.pieces(index, references, _source_includes=fields):
-            yield read_piece(index, asked, jsonio.loads(data)["docs"])
-
-    def pieces(
-        self, index: str, references: Sequence[Reference], **parameters: Any
-    ) -> Iterator[tuple[Sequence[Reference], bytes]]:
-        """Multi-get answers, undecoded, each with the references it is for."""
-        kind = (index, bool(parameters))
-        parameters |= stored.source_parameters(self._cluster.engine)
+    def fetch(self, index: str, references: Sequence[Reference]) -> Iterator[Piece]:
+        """Whole sources, vectors included, as of the latest write."""
         while references:
-            asked = references[: self._counts.get(kind, _FIRST_PIECE)]
-            docs = [{"_id": it.id, "routing": it.routing} if it.routing else {"_id": it.id} for it in asked]
-            limit = self._most_bytes if len(asked) > 1 else None
+            asked = references[: self._counts.get(index, _FIRST_PIECE)]
             try:
-                target = path(index, "_mget")
-                data = self._cluster.raw("POST", target, {"docs": docs}, most_bytes=limit, **parameters)
+                data = self._read(index, asked)
             except KpError as error:
                 # A tripped circuit breaker or a timeout may also mean that we asked for too much.
-                self._counts[kind] = max(1, len(asked) // _STEP)
+                self._counts[index] = max(1, len(asked) // _STEP)
                 if isinstance(error, TooLargeError):
                     continue
                 raise
             fitting = len(asked) * self._most_bytes // 2 // len(data)
-            self._counts[kind] = max(1, min(fitting, max(len(asked) * _STEP, self._counts.get(kind, 0))))
+            self._counts[index] = max(1, min(fitting, max(len(asked) * _STEP, self._counts.get(index, 0))))
             references = references[len(asked) :]
-            yield asked, data
+            yield _sorted(index, asked, sources.read_answers(data))
+
+    def _read(self, index: str, asked: Sequence[Reference]) -> bytes:
+        """Some versions of Elasticsearch leave vectors out unless asked, and other servers refuse the asking.
+
+        So this asks until it is refused, rather than trust what the server seems to be.
+        """
+        limit = self._most_bytes if len(asked) > 1 else None
+        try:
+            target = path(index, "_mget")
+            return self._cluster.raw("POST", target, _naming(asked), most_bytes=limit, **self._parameters)
+        except RequestError as error:
+            if not self._parameters or f"unrecognized parameter: [{_VECTORS}]" not in str(error):
+                raise
+        self._parameters = {}
+        return self._read(index, asked)
 
 
-def read_piece(index: str, asked: Sequence[Reference], answers: Sequence[dict[str, Any]]) -> Piece:
-    """Sort the answers of a multi-get."""
+def unchanged(cluster: Cluster, index: str, documents: Sequence[Found]) -> list[bool]:
+    """For each document, whether nobody has written it since it was fetched. This reads no source."""
+    wanted = [f"docs.{key}" for key in ("found", "error.type", "_seq_no", "_primary_term")]
+    body = _naming([found.reference for found in documents])
+    answers = cluster.request("POST", path(index, "_mget"), body, _source=False, filter_path=wanted)["docs"]
+    return [
+        (answer.get("_seq_no"), answer.get("_primary_term")) == (found.seq_no, found.primary_term)
+        for found, answer in zip(documents, answers, strict=True)
+    ]
+
+
+def _naming(references: Sequence[Reference]) -> dict[str, Any]:
+    return {
+        "docs": [{"_id": it.id, "routing": it.routing} if it.routing else {"_id": it.id} for it in references]
+    }
+
+
+def _sorted(index: str, asked: Sequence[Reference], answers: Sequence[tuple[dict[str, Any], str]]) -> Piece:
     piece = Piece([], [])
-    for reference, answer in zip(asked, answers, strict=True):
+    for reference, (answer, text) in zip(asked, answers, strict=True):
         if answer.get("found"):
             numbers = answer["_seq_no"], answer["_primary_term"], answer["_version"]
-            piece.found.append(Found(reference, answer.get("_routing"), answer.get("_source", {}), *numbers))
+            source = answer.get("_source", {})
+            piece.found.append(Found(reference, answer.get("_routing"), source, text, *numbers))
         elif (error := answer.get("error")) and error.get("type") not in _ABSENT:
             piece.unavailable.append((reference, failure(503, error, f"a read of {index}")))
     return piece
+
+
+def matching(
+    cluster: Cluster, index: Index, documents: Sequence[Found], query: Mapping[str, Any]
+) -> list[Found]:
+    """Those of the documents that, just as they were fetched, are searchable and match the query."""
+    matched: set[tuple[str, int]] = set()
+    for start in range(0, len(documents), index.largest_page):
+        ids = [found.reference.id for found in documents[start : start + index.largest_page]]
+        body = {"query": {"bool": {"filter": [{"ids": {"values": ids}}, query]}}, "size": len(ids)}
+        body |= {"_source": False, "seq_no_primary_term": True}
+        hits = cluster.search(index.name, body, allow_partial_search_results=True)["hits"]["hits"]
+        matched |= {(hit["_id"], hit["_seq_no"]) for hit in hits}
+    return [found for found in documents if (found.reference.id, found.seq_no) in matched]
 
 
 def locate(cluster: Cluster, name: str, ids: Sequence[str]) -> dict[str, list[Reference]]:

@@ -55,13 +55,15 @@ class Cluster:
     @cached_property
     def engine(self) -> Engine:
         # Elastic's minimal distribution has no root page.
-        for target in ("/", "/_nodes/_local?filter_path=nodes.*.version"):
+        for target in ("/", "/_nodes/_local?filter_path=nodes.*.version,nodes.*.build_flavor"):
             status, headers, data = self._connection.send("GET", target)
             if status != 405:
                 break
-        name = "Elasticsearch" if "x-elastic-product" in headers else "OpenSearch"
         if status == 403:
-            return Engine(name, ())
+            return Engine("Elasticsearch" if "x-elastic-product" in headers else "OpenSearch", ())
+        # A proxy may drop that header, so where there is a body, the body decides.
+        is_elastic = b'"build_flavor"' in data and not re.search(rb'"distribution" ?: ?"opensearch"', data)
+        name = "Elasticsearch" if is_elastic else "OpenSearch"
         self._decode(status, data, "GET /")
         if not (number := re.search(rb'"(?:number|version)" ?: ?"(\d+)\.(\d+)\.(\d+)', data)):
             raise RequestError(f"{self.address} is neither Elasticsearch nor OpenSearch", status, "")

@@ -1,14 +1,17 @@
 """What a configured name stands for: concrete indices, with the facts about each that matter to us."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from worker.cluster.gateway import Cluster, path
+from worker.errors import RetryError
 from worker.settings import IndexSettings
 
 _BLOCKS = ("write", "read_only", "read_only_allow_delete", "read")
+# Parameters that only Elasticsearch's `semantic_text` and OpenSearch's `semantic` fields have.
+_SIGNS_OF_INFERENCE = ("inference_id", "raw_field_type")
 _UNIT_SECONDS = {"nanos": 1e-9, "micros": 1e-6, "ms": 1e-3, "s": 1, "m": 60, "h": 3600, "d": 86400}
 
 
@@ -20,10 +23,12 @@ class Index:
     settings: Mapping[str, Any]
     """Flat, as in `index.uuid`."""
     mappings: Mapping[str, Any]
-    """The top-level options, and of the properties only the target field."""
+    """The top-level options, and of the properties only ours and the signs of inference."""
     filter: Mapping[str, Any] | None = None
     """The filter of the configured alias, if it has one."""
-    is_in_data_stream: bool = False
+    data_stream: str = ""
+    """The one that it backs, if any."""
+    aliases: Sequence[str] = ()
 
     @property
     def uuid(self) -> str:
@@ -39,12 +44,22 @@ class Index:
         return range(int(self.settings.get("index.number_of_shards", 1)))
 
     @property
+    def largest_page(self) -> int:
+        """The most hits that one search can return."""
+        return min(10_000, int(self.settings.get("index.max_result_window", 10_000)))
+
+    @property
     def block(self) -> str | None:
         """Why it cannot be written to for now."""
         if self.is_on("index.verified_before_close"):
             return f"the index {self.name} is closed: open it"
         found = next((block for block in _BLOCKS if self.is_on(f"index.blocks.{block}")), None)
         return found and f"the index {self.name} has index.blocks.{found} set: lift the block"
+
+    @property
+    def has_inference(self) -> bool:
+        """Whether it has a field that calls a model whenever a whole document is indexed."""
+        return _has_inference(self.mappings)
 
     def is_on(self, setting: str) -> bool:
         return str(self.settings.get(setting)).lower() == "true"
@@ -64,8 +79,10 @@ def describe(cluster: Cluster, config: IndexSettings, name: str | None = None) -
         "mappings._source",
         "mappings.dynamic",
         "mappings.enabled",
+        "mappings.runtime",
     ]
-    wanted += [f"mappings.{section}.{config.target_field}" for section in ("properties", "runtime")]
+    wanted += [f"mappings.properties.{field}" for field in config.target_names]
+    wanted += [f"mappings.**.{sign}" for sign in _SIGNS_OF_INFERENCE]
     answer = cluster.request(
         "GET", path(name or config.name), flat_settings=True, filter_path=[f"*.{part}" for part in wanted]
     )
@@ -75,11 +92,27 @@ def describe(cluster: Cluster, config: IndexSettings, name: str | None = None) -
             about.get("settings", {}),
             about.get("mappings", {}),
             about.get("aliases", {}).get(config.name, {}).get("filter"),
-            "data_stream" in about,
+            about.get("data_stream", ""),
+            tuple(about.get("aliases", ())),
         )
         for found, about in sorted(answer.items())
         if "data_stream" in about or not _is_caught_by_accident(found, config.name)
     ]
+
+
+def describe_again(cluster: Cluster, config: IndexSettings, index: Index) -> Index:
+    """The index as it is now. Raises RetryError if another has taken its name."""
+    found = describe(cluster, config, index.name)
+    if [it.incarnation for it in found] != [index.incarnation]:
+        raise RetryError(f"the index {index.name} was replaced just now")
+    return found[0]
+
+
+def _has_inference(mapping: Mapping[str, Any]) -> bool:
+    return any(
+        _has_inference(value) if isinstance(value, dict) else name in _SIGNS_OF_INFERENCE
+        for name, value in mapping.items()
+    )
 
 
 def _is_caught_by_accident(name: str, pattern: str) -> bool:

@@ -5,19 +5,22 @@ from collections.abc import Iterator
 from typing import Any
 
 from kp_core import Fields
-from worker.cluster import stored, versions
+from worker.cluster import mapping, stored, versions
 from worker.cluster.gateway import Cluster, path
-from worker.cluster.indices import Index, describe
-from worker.errors import NotFoundError, RequestError, RetryError, UnsafeError
+from worker.cluster.indices import Index
+from worker.cluster.layout import Layout
+from worker.errors import NotFoundError, RetryError, UnsafeError
 from worker.settings import IndexSettings
 
 log = logging.getLogger(__name__)
 
 _SAMPLE_SIZE = 200
 _REINDEX = "reindex into an index that keeps its whole _source"
+_STORING_MODES = ("standard", "lookup")
+"""The values of `index.mode` that keep the source as it was sent, unless told otherwise."""
 _UNWRITABLE = {
-    "index.derived_source.enabled": f"derives its _source, so an update rewrites other fields: {_REINDEX}",
-    "index.disable_sequence_numbers": "has no sequence numbers, which updates need: reindex with them",
+    "index.derived_source.enabled": f"derives its _source, so a write changes other fields: {_REINDEX}",
+    "index.disable_sequence_numbers": "has no sequence numbers, which our write needs: reindex with them",
     "index.append_only.enabled": "is append-only: reindex without index.append_only.enabled",
     "index.xpack.ccr.following_index": "follows another index: enrich its leader",
 }
@@ -27,6 +30,7 @@ def check(cluster: Cluster, index: Index, config: IndexSettings) -> None:
     """Raise UnsafeError, with cause and remedy, if writing would lose data or cannot work. Writes nothing."""
     if fault := next(_faults(cluster, index, config), None):
         raise UnsafeError(f"the index {index.name} {fault}")
+    versions.choose(index, config)
 
 
 def triage(
@@ -48,69 +52,18 @@ def triage(
 
 
 def prepare(cluster: Cluster, index: Index, config: IndexSettings) -> Index:
-    """Check the index and install the mapping if it is missing. Raises RetryError while it is blocked."""
+    """Check the index and install what it lacks of the mapping. Raises RetryError while it is blocked."""
     if index.block:
         raise RetryError(index.block)
     check(cluster, index, config)
-    if is_mapped(index, config):
-        return index
-    is_external = may_have_external_versions(index, config) and (
-        versions.are_external(cluster, index, index.shards)
-        # After a rollover, the producer is the same.
-        or any(is_marked_external(sibling, config) for sibling in describe(cluster, config))
-    )
-    return install_mapping(cluster, index, config, is_external=is_external)
-
-
-def install_mapping(cluster: Cluster, index: Index, config: IndexSettings, *, is_external: bool) -> Index:
-    """Put the mapping, and return the index as it then is.
-
-    External versions are noted in the mapping, since our own writes wear the evidence away.
-    """
-    mapping = stored.mapping(cluster.engine)
-    if installed := _target(index, config):
-        mapping = {
-            "properties": {"stamp": mapping["properties"]["stamp"]},
-            "dynamic": installed.get("dynamic"),
-        }
-    if is_external:
-        mapping["properties"]["stamp"]["meta"]["versioning"] = "external"
-        log.warning("%s has external versions: writes will keep each document's version", index.name)
-    try:
-        cluster.request("PUT", path(index.name, "_mapping"), {"properties": {config.target_field: mapping}})
-    except RequestError as error:
-        if error.status != 400:
-            raise
-        raise UnsafeError(f"the index {index.name} does not take the mapping: {error}") from error
-    found = describe(cluster, config, index.name)
-    if [it.incarnation for it in found] != [index.incarnation]:
-        raise RetryError(f"the index {index.name} was replaced while it was being prepared")
-    check(cluster, found[0], config)
-    return found[0]
+    if body := mapping.missing(cluster.engine, index, Layout.of(index, config)):
+        index = mapping.install(cluster, index, config, body)
+        check(cluster, index, config)
+    return index
 
 
 def is_mapped(index: Index, config: IndexSettings) -> bool:
-    return stored.FORMAT_KEY in _notes(index, config)
-
-
-def is_marked_external(index: Index, config: IndexSettings) -> bool:
-    return _notes(index, config).get("versioning") == "external"
-
-
-def may_have_external_versions(index: Index, config: IndexSettings) -> bool:
-    """Whether neither the settings nor earlier evidence have decided it."""
-    return (
-        config.versioning == "auto" and not index.is_in_data_stream and not is_marked_external(index, config)
-    )
-
-
-def keeps_versions(index: Index, config: IndexSettings) -> bool:
-    """Whether writes to this index must leave each document's version as it is."""
-    if index.is_in_data_stream:  # It takes no external versions.
-        return False
-    return (
-        is_marked_external(index, config) if config.versioning == "auto" else config.versioning == "external"
-    )
+    return Layout.of(index, config).is_mapped
 
 
 def check_text_fields(cluster: Cluster, indices: list[Index], config: IndexSettings) -> None:
@@ -131,51 +84,44 @@ def check_text_fields(cluster: Cluster, indices: list[Index], config: IndexSetti
 
 
 def _faults(cluster: Cluster, index: Index, config: IndexSettings) -> Iterator[str]:
-    source, mode = index.mappings.get("_source", {}), index.settings.get("index.mode", "")
-    default_storage = "synthetic" if mode in ("logsdb", "time_series") else "stored"
-    storage = str(index.settings.get("index.mapping.source.mode") or source.get("mode") or default_storage)
-    if source.get("enabled") is False or storage.lower() == "disabled":
+    source = index.mappings.get("_source", {})
+    mode = str(index.settings.get("index.mode", "standard")).lower()
+    usual = "synthetic" if mode == "logsdb" else "stored"
+    storage = str(index.settings.get("index.mapping.source.mode") or source.get("mode") or usual).lower()
+    if source.get("enabled") is False or storage == "disabled":
         yield f"has _source disabled, so there is no text to read: {_REINDEX}"
     if listed := next((name for name in ("excludes", "includes") if source.get(name)), None):
-        yield f"has _source.{listed}, so an update would lose the fields left out: {_REINDEX}"
-    if mode == "time_series":
-        yield "is a time series, which takes no updates: reindex into a standard index"
-    if storage.lower() == "synthetic":
-        yield f"has a synthetic _source, so an update would rewrite other fields: {_REINDEX}"
+        yield f"has _source.{listed}, so a write would lose the fields left out: {_REINDEX}"
+    if mode not in (*_STORING_MODES, "logsdb"):
+        yield f"has index.mode {mode}, which is not known to keep each _source as it was sent: {_REINDEX}"
+    if storage != "stored":
+        yield f"has a {storage} _source, so a write would change other fields: {_REINDEX}"
     if index.mappings.get("enabled") is False:
         yield "has its mapping disabled, so keyphrases could not be searched: reindex with it enabled"
     yield from (fault for setting, fault in _UNWRITABLE.items() if index.is_on(setting))
     yield from _target_faults(cluster, index, config)
-    if keeps_versions(index, config):
-        yield from versions.faults(cluster, index)
 
 
 def _target_faults(cluster: Cluster, index: Index, config: IndexSettings) -> Iterator[str]:
-    name, target = config.target_field, _target(index, config)
-    other_name = "set KP_TARGET_FIELD to another name"
-    if is_mapped(index, config):
-        if (found := _notes(index, config)[stored.FORMAT_KEY]) != str(stored.FORMAT):
-            yield f"holds keyphrases in format {found}, newer than this release knows: upgrade kp-enrich"
-    elif "stamp" in target.get("properties", {}):
-        yield (
-            f"was given copies of {name} before it had their mapping: {other_name}, "
-            "or create the index again and run `kp-enrich setup` before filling it"
-        )
-    elif target or name in index.mappings.get("runtime", {}):
+    layout, other_name = Layout.of(index, config), "set KP_TARGET_FIELD to another name"
+    name, parts = layout.field, layout.installed.get("properties", {})
+    if layout.is_mapped:
+        if layout.format > stored.FORMAT:
+            yield f"holds our format {layout.format}, newer than this release knows: upgrade kp-enrich"
+    elif "stamp" in parts:
+        if mapping.misfits(layout) or not parts.keys() <= stored.MAPPINGS.keys():
+            yield (
+                f"was given copies of {name} before it had their mapping, and mapped them in a way that we "
+                "cannot use: create it again, with what `kp-enrich setup --print-mapping` prints in its "
+                f"mapping or template, or {other_name}"
+            )
+    elif layout.installed or name in index.mappings.get("runtime", {}):
         yield f"already has a field {name} of its own: {other_name}"
     # Where the mapping is not dynamic, a field can be in use without showing in it.
     elif str(index.mappings.get("dynamic")).lower() in ("false", "runtime") and not index.block:
         hits = _sample(cluster, index.name, [name])
         if not all(stored.is_ours(hit.get("_source", {}).get(name)) for hit in hits):
             yield f"has documents with a field {name} of their own: {other_name}"
-
-
-def _target(index: Index, config: IndexSettings) -> dict[str, Any]:
-    return dict(index.mappings.get("properties", {}).get(config.target_field, {}))
-
-
-def _notes(index: Index, config: IndexSettings) -> dict[str, str]:
-    return dict(_target(index, config).get("properties", {}).get("stamp", {}).get("meta", {}))
 
 
 def _sample(cluster: Cluster, name: str, fields: list[str]) -> list[dict[str, Any]]:
@@ -192,7 +138,7 @@ def _sample(cluster: Cluster, name: str, fields: list[str]) -> list[dict[str, An
     return hits
 
 
-def _field_types(mapping: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
-    for name, field in mapping.get("properties", {}).items():
+def _field_types(parent: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
+    for name, field in parent.get("properties", {}).items():
         yield prefix + name, field.get("type", "object")
         yield from _field_types(field, f"{prefix}{name}.")

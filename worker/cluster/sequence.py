@@ -16,7 +16,7 @@ START = -1
 """The position before a shard's first write."""
 
 # OpenSearch knows no field at all in an index that has no mapping yet.
-NEWEST_FIRST = {"_seq_no": {"order": "desc", "unmapped_type": "long"}}
+_NEWEST_FIRST = {"_seq_no": {"order": "desc", "unmapped_type": "long"}}
 _OLDEST_FIRST = {"_seq_no": {"order": "asc", "unmapped_type": "long"}}
 
 Query = Mapping[str, Any]
@@ -81,10 +81,6 @@ class Shard:
     def key(self) -> str:
         return shard_key(self.index.incarnation, self.number)
 
-    @property
-    def largest_page(self) -> int:
-        return min(10_000, int(self.index.settings.get("index.max_result_window", 10_000)))
-
     def search(self, body: Mapping[str, Any], **parameters: Any) -> Any:
         # Replicas that copy segments lag behind a refresh.
         is_copied = self.index.settings.get("index.replication.type") == "SEGMENT"
@@ -93,7 +89,7 @@ class Shard:
 
     def extent(self, queries: Sequence[Query] = (), *, count: bool = False) -> tuple[int, int]:
         """The position of the newest searchable match and, if asked for, the number of matches."""
-        body = {"size": 1, "stored_fields": "_none_", "sort": NEWEST_FIRST, "track_total_hits": count}
+        body = {"size": 1, "stored_fields": "_none_", "sort": _NEWEST_FIRST, "track_total_hits": count}
         found = self.search(body | {"query": self._matching(queries)})["hits"]
         return found["hits"][0]["sort"][0] if found["hits"] else START, found.get("total", {}).get("value", 0)
 
@@ -102,7 +98,7 @@ class Shard:
 
         It looks at a stretch that widens until it holds something, so a page of a huge shard stays cheap.
         """
-        size = min(size, self.largest_page - 1)
+        size = min(size, self.index.largest_page - 1)
         stretch = size
         while True:
             end = min(until, after + stretch)
@@ -115,7 +111,7 @@ class Shard:
             end = max(hits[0]["sort"][0], hits[-1]["sort"][0] - 1)
             hits = [hit for hit in hits if hit["sort"][0] <= end]
             if len(hits) > size:
-                hits = self._oldest([{"term": {"_seq_no": end}}, *queries], self.largest_page)
+                hits = self._oldest([{"term": {"_seq_no": end}}, *queries], self.index.largest_page)
         return Page([Reference(hit["_id"], hit.get("_routing"), self.number) for hit in hits], end)
 
     def _oldest(self, queries: Sequence[Query], size: int) -> list[dict[str, Any]]:

@@ -1,36 +1,45 @@
-"""The object that each document gains: its mapping, its values, its stamp, and how to query its weights."""
+"""The object that each document gains: its parts, its stamp, and how to read and query it."""
 
 import hashlib
-from collections.abc import Mapping
-from typing import Any
-from urllib.parse import unquote
+import re
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
 
 from kp_core import Document, Extraction, Status
-from worker.cluster.gateway import Engine
 
-FORMAT = 1
+FORMAT = 2
 """Kept in the mapping and at the start of each stamp. A release refuses a higher one."""
 
 FORMAT_KEY = "kp_enrich_format"
-PARTS = frozenset({"phrases", "facets", "weights", "status", "model", "stamp"})
+BANDS = 10
 
 _LONGEST_KEY = 8000  # Characters; at four bytes each, within Lucene's limit for a term.
-_LEAST_WEIGHT = 1e-6  # The engines reject zero.
+_STAMP = re.compile(r"(\d+)\.[\da-f]{12}\.[\da-f]{20}")
+_KEYWORD = {"type": "keyword"}
+# Lets a keyword such as "heat pump" find the phrase "air source heat pump".
+_WITH_WORDS = _KEYWORD | {"fields": {"words": {"type": "text", "analyzer": "standard", "norms": False}}}
+_NOT_INDEXED = {"type": "float", "index": False, "doc_values": False}
 
 
-def weights_type(engine: Engine) -> str:
-    """`sparse_vector` is in every distribution of recent Elasticsearch; `rank_features` is a module."""
-    return "rank_features" if engine.is_opensearch or () < engine.version < (8, 15) else "sparse_vector"
+class Part(NamedTuple):
+    """One field of the object: how it is mapped, and how its value comes from an extraction."""
+
+    mapping: Mapping[str, Any]
+    value: Callable[[Extraction], Any]
 
 
-def mapping(engine: Engine) -> dict[str, Any]:
-    """The mapping of the target field."""
-    properties: dict[str, Any] = {part: {"type": "keyword"} for part in sorted(PARTS)}
-    # Lets a keyword such as "heat pump" find the phrase "air source heat pump".
-    properties["phrases"]["fields"] = {"words": {"type": "text", "analyzer": "standard", "norms": False}}
-    properties["weights"] = {"type": weights_type(engine)}
-    properties["stamp"]["meta"] = {FORMAT_KEY: str(FORMAT)}
-    return {"type": "object", "dynamic": False, "properties": properties}
+PARTS = {
+    "phrases": Part(_WITH_WORDS, lambda it: [phrase.key for phrase in it.keyphrases]),
+    "scores": Part(_NOT_INDEXED, lambda it: [phrase.score for phrase in it.keyphrases]),
+    "bands": Part(_KEYWORD, lambda it: [band(phrase.key, phrase.score) for phrase in it.keyphrases]),
+    "facets": Part(_KEYWORD, lambda it: [facet for facet in it.facets if len(facet) <= _LONGEST_KEY]),
+    "status": Part(_KEYWORD, lambda it: it.status.value),
+    "model": Part(_KEYWORD, lambda it: it.model),
+}
+"""To store another field, add it here. Indices get its mapping and its alias when they are next prepared,
+and documents that lack it are stale. Keep each value a scalar or a list of scalars."""
+
+MAPPINGS = {name: part.mapping for name, part in PARTS.items()} | {"stamp": _KEYWORD}
 
 
 def recipe(fingerprint: str) -> str:
@@ -46,57 +55,49 @@ def stamp(recipe: str, document: Document) -> str:
     return recipe + hashlib.sha256(content).hexdigest()[:20]
 
 
+def in_format(number: int, stamp: str) -> str:
+    """A stamp or a recipe as it is written in this format."""
+    return f"{number}.{stamp.partition('.')[2]}"
+
+
+def format_of(value: Any) -> int | None:
+    """The format that a value's stamp names. None if it has no stamp of ours."""
+    match = _STAMP.fullmatch(str(value.get("stamp"))) if isinstance(value, dict) else None
+    return int(match[1]) if match else None
+
+
 def encode(extraction: Extraction, stamp: str) -> dict[str, Any]:
-    """The target field's value. It names every part, so that an update leaves nothing old behind."""
-    phrases = [phrase for phrase in extraction.keyphrases if len(phrase.key) <= _LONGEST_KEY]
-    weights = {feature(phrase.key): max(phrase.score, _LEAST_WEIGHT) for phrase in phrases}
-    return {
-        "phrases": [phrase.key for phrase in phrases],
-        "facets": [facet for facet in extraction.facets if len(facet) <= _LONGEST_KEY],
-        # An update merges objects, which would keep old keys, but replaces lists.
-        "weights": [weights] if weights else [],
-        "status": extraction.status.value,
-        "model": extraction.model,
-        "stamp": stamp,
-    }
+    """The object to store. It names every part, so that a partial update leaves nothing old behind."""
+    fitting = [phrase for phrase in extraction.keyphrases if len(phrase.key) <= _LONGEST_KEY]
+    extraction = extraction._replace(keyphrases=fitting)
+    return {name: part.value(extraction) for name, part in PARTS.items()} | {"stamp": stamp}
 
 
 def is_ours(value: Any) -> bool:
     """Whether what a document has in the target field is ours to replace."""
-    return value is None or (isinstance(value, dict) and PARTS.issuperset(value))
+    if not isinstance(value, dict):
+        return value is None
+    return value.keys() <= MAPPINGS.keys() | {"weights"} or format_of(value) is not None
 
 
-def is_current(value: Any, stamp: str, *, any_recipe: bool = False) -> bool:
-    """Whether a stored value has this stamp and is whole. An application may write back only part of it.
-
-    With `any_recipe`, it is enough that the value was made from the same text.
-    """
-    if not isinstance(value, dict) or "status" not in value:
-        return False
-    if not str(value.get("stamp")).endswith(stamp[stamp.rindex(".") :] if any_recipe else stamp):
-        return False
-    return value["status"] != Status.OK or bool(value.get("phrases") and value.get("weights"))
+def is_whole(value: Mapping[str, Any]) -> bool:
+    """Whether the keyphrases are all there. An application may write back only part of the object."""
+    return value.get("status") not in (None, Status.OK) or all(
+        value.get(name) for name in ("status", "phrases", "scores", "bands")
+    )
 
 
-def feature(key: str) -> str:
-    """A key as it is spelt in `weights`, where a dot is not allowed: `node.js` is `node%2Ejs`."""
-    return key.replace("%", "%25").replace(".", "%2E")
-
-
-def weights(value: Mapping[str, Any]) -> dict[str, float]:
+def scores(value: Mapping[str, Any]) -> dict[str, float]:
     """The score of each key of a stored value."""
-    found = value.get("weights") or []
-    objects = found if isinstance(found, list) else [found]
-    return {unquote(name): score for features in objects for name, score in features.items()}
+    return dict(zip(value.get("phrases") or (), value.get("scores") or (), strict=False))
 
 
-def source_parameters(engine: Engine) -> dict[str, Any]:
-    """What a get or multi-get needs for `_source` to hold vectors, and so `weights`."""
-    return {"_source_exclude_vectors": False} if not engine.is_opensearch and engine.version >= (9, 2) else {}
+def band(key: str, score: float) -> str:
+    """A key with the first decimal of its score: `heat pump|6` for 0.624."""
+    return f"{key}|{min(BANDS - 1, int(score * BANDS))}"
 
 
-def weight_query(engine: Engine, target_field: str, key: str, boost: float = 1.0) -> dict[str, Any]:
-    """A clause that scores `boost` times the key's stored weight. In a `bool.should` they add up."""
-    if weights_type(engine) == "sparse_vector":
-        return {"term": {f"{target_field}.weights": {"value": feature(key), "boost": boost}}}
-    return {"rank_feature": {"field": f"{target_field}.weights.{feature(key)}", "linear": {}, "boost": boost}}
+def score_queries(field: str, keys: Sequence[str]) -> list[dict[str, Any]]:
+    """Clauses on the field `bands`. The best that matches scores the middle of the best key's band."""
+    middles = [(number + 0.5) / BANDS for number in range(BANDS)]
+    return [{"terms": {field: [band(key, middle) for key in keys], "boost": middle}} for middle in middles]

@@ -1,28 +1,38 @@
-"""The two ways to store a result. Neither overwrites a newer edit, revives a document or creates an index."""
+"""Writes our members into documents. It never overwrites a newer edit or keeps a deleted document alive.
 
-import json
+docs/writing.md lists the hazards of writing a whole source back, and the guard against each.
+"""
+
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from kp_core import KpError
-from worker import jsonio
-from worker.cluster.documents import Fetcher, Found, read_piece
-from worker.cluster.gateway import Cluster, failure
-from worker.cluster.indices import Index
-from worker.errors import DocumentError, RequestError, RetryError
+from worker.cluster import guards, sources, versions
+from worker.cluster.documents import Found, unchanged
+from worker.cluster.gateway import Cluster, failure, path
+from worker.cluster.indices import Index, describe, describe_again
+from worker.cluster.versions import Method
+from worker.errors import AccessError, DocumentError, NotFoundError, RequestError, RetryError
+from worker.settings import IndexSettings
 
-# A bulk request creates a missing index, unless one of its items requires an alias. This item always fails.
-_NO_NEW_INDEX: Sequence[Any] = (
-    {"update": {"_id": "kp-enrich", "require_alias": True, "if_seq_no": 2**62, "if_primary_term": 1}},
-    {"doc": {}},
+OVERRAN = "overran"
+"""The reason for a write that was sent in time, but arrived so late that it may have done harm."""
+
+_WANTED = [f"items.*.{key}" for key in ("status", "error", "_seq_no")]
+_ASK_AGAIN_SECONDS = 60
+_SET_AND_REMOVE = (
+    "ctx._source.putAll(params.set); for (def name : params.remove) { ctx._source.remove(name) }"
 )
-_WANTED = [f"items.*.{key}" for key in ("status", "error", "_seq_no", "_primary_term")]
-_GONE = ("document_missing_exception", "index_not_found_exception")
-_DECODER = json.JSONDecoder()
 
-Change = tuple[Found, dict[str, Any]]
-"""A document as it was fetched, and the new value of its target field."""
+
+class Change(NamedTuple):
+    """A document as it was fetched, and the members to set in it. None removes a member."""
+
+    found: Found
+    members: Mapping[str, Any]
 
 
 class Written(NamedTuple):
@@ -37,114 +47,203 @@ class ConflictError(RetryError):
     """Retry: the document changed after it was fetched."""
 
 
-def update(cluster: Cluster, index: Index, field: str, changes: Sequence[Change]) -> Iterator[Written]:
-    """A partial update of each document, on condition that it is still as it was fetched."""
-    lines: list[Any] = []
-    for found, value in changes:
-        lines.append(_action("update", found, if_seq_no=found.seq_no, if_primary_term=found.primary_term))
-        lines.append({"doc": {field: value}})
-    for change, item in zip(changes, _send(cluster, index, lines), strict=True):
-        yield _written(index, change, item)
+class Writer:
+    """Belongs to one process. Call `open`, then fetch the documents, then call `write`."""
+
+    def __init__(self, cluster: Cluster) -> None:
+        self._cluster = cluster
+        self._seen_whole: set[str] = set()
+        self._alias_works: dict[str, bool] = {}
+        self._may_list_tasks = True
+        self._asked_at = time.monotonic()
+
+    def open(self, config: IndexSettings, name: str) -> Index:
+        """The concrete index as it is now. It can be re-created at any time, so ask for each batch."""
+        found = describe(self._cluster, config, name)
+        if [index.name for index in found] != [name]:
+            # An alias has taken its name, and the watcher reads the index behind that from its start.
+            raise NotFoundError(f"the index {name!r} does not exist", 404, "index_not_found_exception")
+        if time.monotonic() - self._asked_at > _ASK_AGAIN_SECONDS:  # Privileges change.
+            self._seen_whole, self._alias_works, self._may_list_tasks = set(), {}, True
+            self._asked_at = time.monotonic()
+        if name not in self._seen_whole and not found[0].block:
+            with suppress(KpError):  # `write` raises it, if there is anything to write.
+                self._check_view(found[0], None)
+        return found[0]
+
+    def give_way(self, index: Index) -> None:
+        """Raise RetryError while a by-query task runs on the index, if we may ask."""
+        try:
+            is_busy = self._may_list_tasks and guards.has_by_query_task(self._cluster, index)
+        except (AccessError, RequestError):
+            is_busy = self._may_list_tasks = False
+        if is_busy:
+            raise RetryError(f"a by-query task is running on {index.name}, and our write would abort it")
+
+    def write(
+        self, index: Index, config: IndexSettings, changes: Sequence[Change], *, refresh: bool = False
+    ) -> Iterator[Written]:
+        """How each write ends. Raises UnsafeError if none may be made, or RetryError for those left."""
+        method, first = versions.choose(index, config), changes[0].found
+        # The view must be whole both before and after the read, since a role can change in between.
+        was_whole = index.name in self._seen_whole
+        self._check_view(index, first.routing or first.reference.id)
+        if not was_whole:
+            raise ConflictError(f"the view of {index.name} was not yet known to be whole when it was read")
+        if not self._alias_works.get(index.incarnation) or guards.alias_of(index) not in index.aliases:
+            self._ask_for_alias(index, config)
+        alias = guards.alias_of(index) if self._alias_works[index.incarnation] else ""
+        yield from _Sender(self._cluster, index, config, method, alias, refresh).write(changes)
+
+    def _ask_for_alias(self, index: Index, config: IndexSettings) -> None:
+        if self._alias_works.get(index.incarnation, True):
+            self._alias_works[index.incarnation] = guards.add_alias(self._cluster, index, config)
+
+    def _check_view(self, index: Index, routing: str | None) -> None:
+        self._seen_whole.discard(index.name)
+        guards.require_whole_view(self._cluster, index, routing)
+        self._seen_whole.add(index.name)
 
 
-def replace(
-    cluster: Cluster, fetcher: Fetcher, index: Index, field: str, changes: Sequence[Change]
-) -> Iterator[Written]:
-    """Index each whole document again at the version it has, so that its producer's next version is taken.
+class _Stopwatch:
+    """A monotonic clock stops while the machine is suspended, and the wall clock can be set back."""
 
-    Such a write yields only to a higher version. So each source is read just before, with its vectors, and is
-    sent back as it came, past the default pipeline, while a deletion would still be remembered.
-    """
-    by_reference = {change[0].reference: change for change in changes}
-    patience_seconds = index.seconds("index.gc_deletes", 60) / 2
-    started = time.monotonic()
-    for asked, data in fetcher.pieces(index.name, list(by_reference)):
-        piece = read_piece(index.name, asked, answers := _with_source_texts(data))
-        texts = {reference: answer.get("text") for reference, answer in zip(asked, answers, strict=True)}
-        now = {found.reference: (found.seq_no, found.primary_term) for found in piece.found}
-        sent, lines = [], []
-        for reference in asked:
-            found, value = change = by_reference[reference]
-            if now.get(reference) == (found.seq_no, found.primary_term):
-                sent.append(change)
-                action = _action("index", found, version=found.version, version_type="external_gte")
-                lines += [action, _with_member(str(texts[reference]), field, value)]
-            else:
-                yield Written(change, error=ConflictError(f"a document of {index.name} changed meanwhile"))
-        if time.monotonic() - started > patience_seconds:
-            raise RetryError(f"reading {index.name} took too long to write it back safely")
-        items = _send(cluster, index, lines, pipeline="_none", timeout=f"{int(patience_seconds / 2)}s")
-        revived = [(it, item) for (it, _), item in zip(sent, items, strict=True) if item["status"] == 201]
-        _delete_again(cluster, index, revived)
-        for change, item in zip(sent, items, strict=True):
-            yield Written(change) if item["status"] == 201 else _written(index, change, item)
-        started = time.monotonic()
+    def __init__(self) -> None:
+        self._monotonic, self._wall = time.monotonic(), time.time()
+
+    @property
+    def seconds(self) -> float:
+        return max(time.monotonic() - self._monotonic, time.time() - self._wall)
 
 
-def _delete_again(cluster: Cluster, index: Index, revived: list[tuple[Found, dict[str, Any]]]) -> None:
-    """Undo writes that created their document: it was deleted at the same version, or the shard forgot."""
-    deletions = [
-        _action("delete", found, if_seq_no=item["_seq_no"], if_primary_term=item["_primary_term"])
-        for found, item in revived
-    ]
-    _send(cluster, index, deletions)
+@dataclass(frozen=True)
+class _Sender:
+    """The requests of one write. `alias` is empty if we must write to the index by its name."""
 
+    cluster: Cluster
+    index: Index
+    config: IndexSettings
+    method: Method
+    alias: str
+    refresh: bool
 
-def _send(cluster: Cluster, index: Index, lines: Sequence[Any], **parameters: Any) -> list[dict[str, Any]]:
-    if not lines:
-        return []
-    return cluster.bulk([*lines, *_NO_NEW_INDEX], index.name, filter_path=_WANTED, **parameters)[:-1]
+    def write(self, changes: Sequence[Change]) -> Iterator[Written]:
+        together: list[tuple[Change, Any]] = []
+        alone: list[tuple[Change, Any]] = []
+        for change in changes:
+            body = self._body(change)
+            if isinstance(body, dict) or sources.is_one_line(body):
+                together.append((change, body))
+            elif self.alias:
+                alone.append((change, body))
+            else:  # A request for one document cannot be kept from creating its index.
+                together.append((change, sources.on_one_line(body)))
+        for group in filter(None, [together, *([it] for it in alone)]):
+            yield from self._write_group(group)
 
+    def _body(self, change: Change) -> bytes | dict[str, Any]:
+        found, members = change
+        if self.method is not Method.UPDATE:
+            return sources.edit(found.text, found.source, members)
+        removed = [name for name, value in members.items() if value is None]
+        if not removed or self.index.has_inference:  # That takes no scripts, so a null must do.
+            return {"doc": members, "detect_noop": False}
+        kept = {name: value for name, value in members.items() if value is not None}
+        return {"script": {"source": _SET_AND_REMOVE, "params": {"set": kept, "remove": removed}}}
 
-def _action(name: str, found: Found, **conditions: Any) -> dict[str, Any]:
-    routing = {"routing": found.routing} if found.routing else {}
-    return {name: {"_id": found.reference.id, **routing, **conditions}}
+    def _write_group(self, group: list[tuple[Change, Any]]) -> Iterator[Written]:
+        if not self.alias:
+            describe_again(self.cluster, self.config, self.index)
+        stopwatch, limit_seconds = _Stopwatch(), versions.tombstone_seconds(self.index)
+        keeps_version = self.method is Method.SAME_VERSION
+        if keeps_version:
+            # This write yields only to a higher version, and a producer may repeat one under external_gte.
+            same = unchanged(self.cluster, self.index.name, [change.found for change, _ in group])
+            yield from (
+                self._conflict(it) for (it, _), is_same in zip(group, same, strict=True) if not is_same
+            )
+            group = [it for it, is_same in zip(group, same, strict=True) if is_same]
+            if stopwatch.seconds > limit_seconds / 4:
+                raise RetryError(f"reading {self.index.name} took too long to write it back safely")
+        items = self._send(group, timeout=f"{int(limit_seconds / 4)}s" if keeps_version else None)
+        doubt = ""
+        if keeps_version and stopwatch.seconds > limit_seconds:
+            doubt = "took longer than index.gc_deletes, so if the document was deleted and made again"
+        elif items and not self.alias and self._was_replaced():
+            doubt = "came as the index was deleted and made again, so if the new index had the document"
+        ended = [(change, item) for (change, _), item in zip(group, items, strict=True)]
+        yield from self._delete_again([change for change, item in ended if item["status"] == 201])
+        for change, item in ended:
+            if doubt and item["status"] == 200:
+                detail = f"our write {doubt}, it has its old content back: check it, or index it again"
+                yield Written(change, error=DocumentError(OVERRAN, detail))
+            elif item["status"] != 201:
+                yield self._written(change, item)
 
+    def _send(self, group: list[tuple[Change, Any]], timeout: str | None) -> list[dict[str, Any]]:
+        is_update = self.method is Method.UPDATE
+        options = {"pipeline": None if is_update else "_none", "timeout": timeout, "refresh": self.refresh}
+        if len(group) == 1 and not is_update and not sources.is_one_line(group[0][1]):
+            return [self._put(group[0][0].found, group[0][1], options)]
+        action = "update" if is_update else "index"
+        return self._bulk([it for c, body in group for it in (self._action(action, c), body)], **options)
 
-def _written(index: Index, change: Change, item: dict[str, Any]) -> Written:
-    if "error" not in item:
-        return Written(change, item.get("_seq_no", change[0].seq_no))
-    if item["error"].get("type") in _GONE:
-        return Written(change)
-    if item["status"] == 409:
-        return Written(change, error=ConflictError(f"a document of {index.name} changed meanwhile"))
-    error = failure(item["status"], item["error"], f"a write to {index.name}")
-    return Written(
-        change, error=DocumentError("rejected", str(error)) if isinstance(error, RequestError) else error
-    )
+    def _put(self, found: Found, source: bytes, options: Mapping[str, Any]) -> dict[str, Any]:
+        """Write a source that has line breaks, and answer as a bulk item would."""
+        target = path(self.alias, "_doc", found.reference.id)
+        try:
+            answer = self.cluster.request(
+                "PUT", target, source, require_alias=True, **self._conditions(found), **options
+            )
+        except RequestError as error:
+            return {"status": error.status, "error": {"type": error.kind}, "failure": error}
+        return {"status": 201 if answer["result"] == "created" else 200, "_seq_no": answer["_seq_no"]}
 
+    def _bulk(self, lines: list[Any], **options: Any) -> list[dict[str, Any]]:
+        if not lines:
+            return []
+        name = self.alias or self.index.name
+        options |= {"filter_path": _WANTED, "require_alias": bool(self.alias)}
+        return self.cluster.bulk([*lines, *guards.NO_NEW_INDEX], name, **options)[:-1]
 
-def _with_source_texts(data: bytes) -> list[dict[str, Any]]:
-    """A multi-get's answers, with each source left as its own JSON text under `text`."""
-    text, answers = data.decode(), []
-    position = text.index("[")
-    while text[position] != "]":
-        members, position = _members(text, _skip(text, position + 1))
-        answer = {key: json.loads(raw) for key, _, raw in members if key != "_source"}
-        answers.append(answer | {"text": next((raw for key, _, raw in members if key == "_source"), None)})
-    return answers
+    def _action(self, name: str, change: Change) -> dict[str, Any]:
+        return {name: {"_id": change.found.reference.id, **self._conditions(change.found)}}
 
+    def _conditions(self, found: Found) -> dict[str, Any]:
+        routing = {"routing": found.routing} if found.routing else {}
+        if self.method is Method.SAME_VERSION:
+            return routing | {"version": found.version, "version_type": "external_gte"}
+        return routing | {"if_seq_no": found.seq_no, "if_primary_term": found.primary_term}
 
-def _with_member(source: str, field: str, value: dict[str, Any]) -> bytes:
-    """The source on one line, with `field` set. Parsing it would round long numbers, so this splices text."""
-    kept = [f"{name}:{raw}" for key, name, raw in _members(source, 0)[0] if key != field]
-    line = ",".join([*kept, jsonio.dumps({field: value}).decode()[1:]])
-    return ("{" + line.replace("\n", " ").replace("\r", " ")).encode()
+    def _delete_again(self, revived: list[Change]) -> Iterator[Written]:
+        """Undo writes that created their document: it was deleted at the same version, or the shard forgot.
 
+        The deletion keeps the version too, so that the producer's next one is taken.
+        """
+        try:
+            statuses = [it["status"] for it in self._bulk([self._action("delete", it) for it in revived])]
+        except KpError:
+            statuses = [503] * len(revived)
+        detail = "our write revived the document, and we could not delete it again: delete it"
+        for change, status in zip(revived, statuses, strict=True):
+            yield Written(change, error=None if status in (200, 404, 409) else DocumentError(OVERRAN, detail))
 
-def _members(text: str, position: int) -> tuple[list[tuple[str, str, str]], int]:
-    """Each key of the object at `position`, its text and its value's text; and where the object ends."""
-    members = []
-    while text[position] != "}" and text[position := _skip(text, position + 1)] != "}":
-        key, key_end = _DECODER.raw_decode(text, position)
-        start = _skip(text, _skip(text, key_end) + 1)
-        _, end = _DECODER.raw_decode(text, start)
-        members.append((key, text[position:key_end], text[start:end]))
-        position = _skip(text, end)
-    return members, _skip(text, position + 1)
+    def _was_replaced(self) -> bool:
+        with suppress(KpError):
+            found = describe(self.cluster, self.config, self.index.name)
+            return [it.incarnation for it in found] != [self.index.incarnation]
+        return False
 
+    def _written(self, change: Change, item: dict[str, Any]) -> Written:
+        if "error" not in item:
+            return Written(change, item["_seq_no"])
+        # A 404 may mean only that our alias is gone. The next attempt finds out.
+        if item["status"] in (404, 409):
+            return self._conflict(change)
+        error = item.get("failure") or failure(item["status"], item["error"], f"a write to {self.index.name}")
+        return Written(
+            change, error=DocumentError("rejected", str(error)) if isinstance(error, RequestError) else error
+        )
 
-def _skip(text: str, position: int) -> int:
-    while position < len(text) and text[position] in " \t\r\n":
-        position += 1
-    return position
+    def _conflict(self, change: Change) -> Written:
+        return Written(change, error=ConflictError(f"a document of {self.index.name} changed meanwhile"))

@@ -8,8 +8,10 @@ from kp_core import KpError
 from worker.cluster import safety
 from worker.cluster.gateway import Cluster
 from worker.cluster.indices import describe
+from worker.cluster.layout import Layouts
 from worker.errors import ExitCode, UnsafeError, exit_code
 from worker.monitoring.coverage import Coverage, read_coverage
+from worker.monitoring.exposure import exposure
 from worker.monitoring.metrics import watcher_lag_seconds
 from worker.queue.state import LaneState, State, read_state
 from worker.queue.store import Store
@@ -129,7 +131,10 @@ def _ask_cluster(
         status.notes += blocks if concrete else [f"no index matches {index.name} yet"]
         if concrete and not refusals and not any(safety.is_mapped(each, config) for each in concrete):
             status.add(f"{index.name} is not set up: run `kp-enrich setup`")
-        index.coverage = coverage = read_coverage(cluster, config, recipe)
+        exposed = list(exposure(cluster, concrete, config))
+        status.add(*(it.message for it in exposed if not it.is_chosen))
+        status.notes += [it.message for it in exposed if it.is_chosen]
+        index.coverage = coverage = read_coverage(cluster, config, Layouts(concrete, config), recipe)
     except KpError as error:
         status.add(error)
         return

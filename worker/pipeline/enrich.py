@@ -1,29 +1,34 @@
 """One batch: fetch, extract, write back. It reports what became of each document, and retries nothing."""
 
 import faulthandler
-import random
+import logging
+import math
 import time
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from itertools import takewhile
+from typing import NamedTuple
 
 from kp_core import Document, KpError, Status
-from worker.cluster import safety, stored, versions, writes
-from worker.cluster.documents import Fetcher, Found, locate
+from worker.cluster import safety, stored, writes
+from worker.cluster.documents import Fetcher, Found, locate, matching
 from worker.cluster.gateway import Cluster
 from worker.cluster.indices import Index, describe
-from worker.cluster.sequence import refresh, shard_key
-from worker.errors import AccessError, DocumentError, NotFoundError, RequestError, UnsafeError
+from worker.cluster.layout import Layout
+from worker.cluster.sequence import shard_key
+from worker.errors import DocumentError, NotFoundError, RequestError, UnsafeError
 from worker.pipeline.extractors import Extractors, Reader
 from worker.queue.batches import Batch
+from worker.queue.failures import Failure, Failures
 from worker.queue.store import Store
 from worker.references import Reference
 from worker.settings import IndexSettings, Settings
 
-_VERSION_CHECK_SECONDS = 0.5  # After this long, a batch looks at no further shard.
-_VERSION_CHECK_SHARE = 0.05  # Of the time, at most, is spent adding up an index's versions.
+log = logging.getLogger(__name__)
+
+_GIVE_WAY_SECONDS = 600
+"""How long a live document waits for by-query tasks, which could follow each other without end."""
 
 
 @dataclass
@@ -70,6 +75,14 @@ class Report:
             self.seconds[stage] += time.perf_counter() - started
 
 
+class _Due(NamedTuple):
+    """A document to write, with its text and the stamp that it will get."""
+
+    found: Found
+    document: Document
+    stamp: str
+
+
 class Enricher:
     """Belongs to one process."""
 
@@ -77,6 +90,7 @@ class Enricher:
         self._settings, self._store, self._extractors = settings, store, extractors
         self._cluster = Cluster(settings)
         self._fetcher = Fetcher(self._cluster, settings.batch_bytes)
+        self._writer = writes.Writer(self._cluster)
         self._last_jobs: dict[str, str] = {}
 
     def reader(self, lane: str, *, fresh: bool = False) -> Reader:
@@ -125,106 +139,118 @@ class Enricher:
     def _enrich(
         self, batch: Batch, config: IndexSettings, name: str, references: Sequence[Reference], report: Report
     ) -> None:
-        pieces = self._fetcher.fetch(name, references, config)
+        with report.timing("fetch"):
+            index = self._writer.open(config, name)
+            if batch.attempts:  # This spares the fetch, if a by-query task still holds the batch up.
+                self._give_way(batch, index)
+        obstacle = None
+        try:
+            index = safety.prepare(self._cluster, index, config)
+        except KpError as error:  # It matters only to the documents that need a write.
+            obstacle = error
+        layout, pieces = Layout.of(index, config), self._fetcher.fetch(name, references)
         while True:
             with report.timing("fetch"):
                 piece = next(pieces, None)
             if piece is None:
                 return
-            for reference, error in piece.unavailable:
-                report.fail([reference], error)
-            with report.timing("extract"):
-                changes = self._extract(batch, config, piece.found, report)
-            if changes:
+            for reference, failure in piece.unavailable:
+                report.fail([reference], failure)
+            if not (due := self._due(batch, config, index, piece.found, report)):
+                continue
+            try:
+                if obstacle:
+                    raise obstacle
+                with report.timing("extract"):
+                    changes = self._extract(layout, due, report)
                 with report.timing("write"):
-                    self._write(batch, config, name, changes, report)
+                    self._write(batch, config, index, changes, report)
+            except UnsafeError as error:
+                report.fail([it.found.reference for it in due], DocumentError("refused", str(error)))
 
-    def _extract(
-        self, batch: Batch, config: IndexSettings, fetched: list[Found], report: Report
-    ) -> list[writes.Change]:
+    def _due(
+        self, batch: Batch, config: IndexSettings, index: Index, fetched: list[Found], report: Report
+    ) -> list[_Due]:
+        """The documents to write. The others are accounted for in the report."""
         assert report.reader
-        fields, due, documents = config.fields, [], []
+        fields, layout = config.fields, Layout.of(index, config)
+        due, current = [], {}
         for found in fetched:
-            document, value = fields.document(found.source), found.source.get(config.target_field)
-            stamp = stored.stamp(report.reader.recipe, document)
-            if not stored.is_ours(value):
-                detail = (
-                    f"it has a field {config.target_field} of its own: set KP_TARGET_FIELD to another name"
-                )
-                report.fail([found.reference], DocumentError("field_in_use", detail))
-            elif batch.rewrite == "all" or not stored.is_current(
-                value, stamp, any_recipe=batch.rewrite == "edited"
+            reference, document = found.reference, fields.document(found.source)
+            each = _Due(found, document, stored.stamp(report.reader.recipe, document))
+            if not stored.is_ours(found.source.get(layout.field)):
+                detail = f"it has a field {layout.field} of its own: set KP_TARGET_FIELD to another name"
+                report.fail([reference], DocumentError("field_in_use", detail))
+            elif batch.rewrite != "all" and layout.is_current(
+                found.source, each.stamp, any_recipe=batch.rewrite == "edited"
             ):
-                due.append((found, stamp))
-                documents.append(document)
+                current[reference] = each
+            elif _is_busy(batch, index, found):
+                report.settled.append(reference)
             else:
-                report.count(found.reference, "current")
-        if not documents:
-            return []
+                due.append(each)
+        if current and not index.block:
+            # A copy that arrived before our mapping can be right in its source, and yet not be indexed.
+            copies = matching(self._cluster, index, [it.found for it in current.values()], layout.unindexed())
+            due += [current.pop(found.reference) for found in copies]
+        for reference in current:
+            report.count(reference, "current")
+        return due
+
+    def _extract(self, layout: Layout, due: list[_Due], report: Report) -> list[writes.Change]:
+        assert report.reader
+        documents = [it.document for it in due]
         with _dying_if_hung(self._settings.hang_seconds, documents):
             extractions = report.reader.extractor.analyze(documents)
         return [
-            (found, stored.encode(it, stamp)) for (found, stamp), it in zip(due, extractions, strict=True)
+            writes.Change(found, layout.members(found.source, layout.encode(extraction, stamp)))
+            for (found, _, stamp), extraction in zip(due, extractions, strict=True)
         ]
 
     def _write(
-        self, batch: Batch, config: IndexSettings, name: str, changes: list[writes.Change], report: Report
+        self, batch: Batch, config: IndexSettings, index: Index, changes: list[writes.Change], report: Report
     ) -> None:
-        try:
-            index = self._checked(config, name, [found for found, _ in changes])
-        except UnsafeError as error:
-            report.fail([found.reference for found, _ in changes], DocumentError("refused", str(error)))
-            return
-        if safety.keeps_versions(index, config):
-            results = writes.replace(self._cluster, self._fetcher, index, config.target_field, changes)
-        else:
-            results = writes.update(self._cluster, index, config.target_field, changes)
+        self._give_way(batch, index)
+        # A by-query task that starts before our write is searchable would find an outdated document, and
+        # abort. Under a heavy load, or where the owner refreshes less often, that is not worth a refresh.
+        is_light = not batch.job and len(batch.references) < self._settings.batch_size
+        is_prompt = self._settings.watch == "auto" and 0 <= index.seconds("index.refresh_interval", 1) <= 1
         # A cluster that does not sync each write can lose ours, and give its number to another.
         is_durable = str(index.settings.get("index.translog.durability")).lower() != "async"
         is_traceable = is_durable and index.incarnation == batch.incarnation
-        for (found, value), seq_no, failure in results:
-            reference = found.reference
+        target = Layout.of(index, config).field
+        for change, seq_no, failure in self._writer.write(
+            index, config, changes, refresh=is_light and is_prompt
+        ):
+            reference = change.found.reference
+            if isinstance(failure, DocumentError) and failure.reason == writes.OVERRAN:
+                self._record_overrun(batch, index, reference, failure)
             if failure:
                 report.fail([reference], failure)
                 continue
-            is_enriched = seq_no is not None and value["status"] == Status.OK
+            is_enriched = seq_no is not None and change.members[target]["status"] == Status.OK
             report.count(reference, "enriched" if is_enriched else "skipped")
             if seq_no is not None and is_traceable and reference.shard is not None:
                 report.written[shard_key(batch.incarnation, reference.shard)].append(seq_no)
 
-    def _checked(self, config: IndexSettings, name: str, documents: list[Found]) -> Index:
-        """The index as it is now, checked before every write, since it can be re-created at any time."""
-        found = describe(self._cluster, config, name)
-        if [index.name for index in found] != [name]:
-            # An alias has taken its name, and the watcher reads the index behind that from its start.
-            raise NotFoundError(f"the index {name!r} does not exist", 404, "index_not_found_exception")
-        index = safety.prepare(self._cluster, found[0], config)
-        if safety.may_have_external_versions(index, config) and self._shows_external(index, documents):
-            return safety.install_mapping(self._cluster, index, config, is_external=True)
-        return index
+    def _give_way(self, batch: Batch, index: Index) -> None:
+        if batch.job or self._store.now_ms() - batch.born_ms < _GIVE_WAY_SECONDS * 1000:
+            self._writer.give_way(index)
 
-    def _shows_external(self, index: Index, documents: list[Found]) -> bool:
-        if versions.exceed_operations(
-            index, ((it.reference.shard, it.seq_no, it.version) for it in documents)
-        ):
-            return True
-        # Only a version above 1 adds to the evidence.
-        shards = {it.reference.shard for it in documents if it.version > 1}
-        pause = self._store.key("versions", index.incarnation)
-        if not shards or self._store.call("EXISTS", pause):
-            return False
-        started = time.monotonic()
-        if None in shards and 0 <= index.seconds("index.refresh_interval", 1) <= 1:
-            with suppress(AccessError):  # A producer names a document before a search can see it.
-                refresh(self._cluster, index)
-        numbers = [number for number in index.shards if number in shards or None in shards]
-        random.shuffle(numbers)
-        in_time = takewhile(lambda _: time.monotonic() - started < _VERSION_CHECK_SECONDS, numbers)
-        if versions.are_external(self._cluster, index, in_time):
-            return True
-        pause_ms = 1 + int((time.monotonic() - started) * 1000 / _VERSION_CHECK_SHARE)
-        self._store.atomically([("SET", pause, 1, "PX", pause_ms)])
-        return False
+    def _record_overrun(self, batch: Batch, index: Index, reference: Reference, error: DocumentError) -> None:
+        """A process that stalled so long has lost its lease, and with it the right to hand in its report."""
+        log.error("Check the document %s: %s", reference.id, error, extra={"index": index.name})
+        failure = Failure(batch.lane, batch.index, reference.id, reference.routing, error.reason, str(error))
+        with suppress(KpError):
+            self._store.atomically(Failures(self._store).adding([failure], self._store.now_ms()))
+
+
+def _is_busy(batch: Batch, index: Index, found: Found) -> bool:
+    """Whether it was written again while it waited to settle. The watcher then queues it once more."""
+    shard = found.reference.shard
+    return shard is not None and found.seq_no > batch.listed.get(
+        shard_key(index.incarnation, shard), math.inf
+    )
 
 
 @contextmanager

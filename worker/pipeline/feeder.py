@@ -6,8 +6,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from kp_core import KpError
+from worker.cluster import stored
 from worker.cluster.gateway import Cluster
 from worker.cluster.indices import describe
+from worker.cluster.layout import Layout
 from worker.cluster.sequence import Query, Shard, refresh
 from worker.errors import AccessError, NotFoundError, RequestError
 from worker.queue.batches import Batch, Queue
@@ -60,9 +62,9 @@ class Feeder:
             return
         queries: list[Query] = [job.query] if job.query else []
         if job.round and job.recipe:
-            queries.append(
-                {"bool": {"must_not": {"prefix": {f"{self._config.target_field}.stamp": job.recipe}}}}
-            )
+            layout = Layout.of(shard.index, self._config)
+            is_current = {"prefix": {layout.path("stamp"): stored.in_format(layout.format, job.recipe)}}
+            queries.append({"bool": {"must_not": is_current}})
         size, started = 2 * self._settings.batch_size, time.monotonic()
         page = shard.page(
             part.after, part.until, min(size, max(1, int(job.rate / 4))) if job.rate else size, queries

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from worker.cluster import stored
 from worker.cluster.documents import Fetcher, Found
 from worker.cluster.gateway import Cluster
+from worker.cluster.layout import Layout, value_in
 from worker.cluster.sequence import START, Query, Shard
 from worker.pipeline.backfill import writable
 from worker.pipeline.extractors import Extractors
@@ -44,15 +45,16 @@ def preview(settings: Settings, config: IndexSettings, query: Query | None, forc
     sampled, due, changes = 0, 0, list[Change]()
     for shard, (top, count) in zip(shards, extents, strict=True):
         share = -(-count * _SAMPLE_SIZE // max(total, _SAMPLE_SIZE))
-        for found in islice(_documents(shard, top, share, queries, fetcher, config), share):
-            document, value = config.fields.document(found.source), found.source.get(config.target_field)
-            is_current = stored.is_current(value, stored.stamp(reader.recipe, document))
+        layout = Layout.of(shard.index, config)
+        for found in islice(_documents(shard, top, share, queries, fetcher), share):
+            document = config.fields.document(found.source)
+            is_current = layout.is_current(found.source, stored.stamp(reader.recipe, document))
             sampled += 1
-            if stored.is_ours(value) and (force or not is_current):
+            if stored.is_ours(found.source.get(layout.field)) and (force or not is_current):
                 due += 1
                 if len(changes) < _SHOWN:
-                    after: dict[str, Any] = stored.encode(reader.extractor.analyze([document])[0], "")
-                    before = (value or {}).get("phrases") or []
+                    after = stored.encode(reader.extractor.analyze([document])[0], "")
+                    before = value_in(found.source, config).get("phrases") or []
                     changes.append(
                         Change(
                             shard.index.name, found.reference.id, before, after["phrases"], after["status"]
@@ -61,11 +63,9 @@ def preview(settings: Settings, config: IndexSettings, query: Query | None, forc
     return Preview(total, sampled, due, changes, left_out)
 
 
-def _documents(
-    shard: Shard, top: int, size: int, queries: list[Query], fetcher: Fetcher, config: IndexSettings
-) -> Iterator[Found]:
+def _documents(shard: Shard, top: int, size: int, queries: list[Query], fetcher: Fetcher) -> Iterator[Found]:
     position = START
     while position < top:
         references, position = shard.page(position, top, size, queries)
-        for piece in fetcher.fetch(shard.index.name, references, config):
+        for piece in fetcher.fetch(shard.index.name, references):
             yield from piece.found

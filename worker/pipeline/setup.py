@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import nullcontext, suppress
 from typing import NamedTuple
 
-from worker.cluster import safety, versions
+from worker.cluster import guards, safety
 from worker.cluster.gateway import Cluster
 from worker.cluster.indices import Index, describe
 from worker.cluster.sequence import START, Shard, checkpoints, shard_key
@@ -58,13 +58,14 @@ def _sort(cluster: Cluster, config: IndexSettings, indices: list[Index], strict:
     if usable:
         with _passing_over_outages(strict):
             safety.check_text_fields(cluster, usable, config)
+    if strict:
+        for index in usable:
+            with suppress(AccessError, RetryError):  # Setting up needs no right to write documents.
+                guards.require_whole_view(cluster, index)
     return Prepared(config, usable, refusals + blocks)
 
 
 def _install(cluster: Cluster, config: IndexSettings, index: Index, strict: bool) -> Index:
-    is_open_question = safety.is_mapped(index, config) and safety.may_have_external_versions(index, config)
-    if strict and is_open_question and versions.are_external(cluster, index, index.shards):
-        return safety.install_mapping(cluster, index, config, is_external=True)
     with _passing_over_outages(strict):
         return safety.prepare(cluster, index, config)
     return index
@@ -93,7 +94,7 @@ def _refuse_overlaps(described: Sequence[tuple[IndexSettings, list[Index]]]) -> 
     owners: dict[tuple[str, str, str], str] = {}
     for config, indices in described:
         for index in indices:
-            owner = owners.setdefault((index.name, config.target_field, repr(index.filter)), config.name)
+            owner = owners.setdefault((index.name, config.target_names[0], repr(index.filter)), config.name)
             if owner != config.name:
                 raise SettingsError(
                     f"both {owner} and {config.name} take in the index {index.name}: "

@@ -6,6 +6,7 @@ import random
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
 
 from kp_core import KpError
 from worker.cluster import safety
@@ -13,11 +14,13 @@ from worker.cluster.gateway import Cluster
 from worker.cluster.indices import Index, describe
 from worker.cluster.sequence import START, Checkpoint, Shard, checkpoints, shard_key
 from worker.errors import AccessError, NotFoundError, RequestError, RetryError
+from worker.pipeline.settling import Settling
 from worker.pipeline.visibility import Visibility
 from worker.queue.batches import Batch, Queue
 from worker.queue.cursors import Cursors, OvertakenError, Stretch, gaps, merge
 from worker.queue.state import Watching, noting
-from worker.queue.store import Store
+from worker.queue.store import Command, Store
+from worker.references import Reference
 from worker.settings import IndexSettings, Settings
 
 log = logging.getLogger(__name__)
@@ -43,6 +46,7 @@ class Watcher:
         self._cluster = Cluster(settings)
         self._queue, self._cursors = Queue(store), Cursors(store, config.name)
         self._visibility = Visibility(self._cluster, settings.sweep_seconds)
+        self._settling = Settling()
         self._indices: dict[str, Index] = {}
         self._surveyed: tuple[float, object] = -math.inf, None
         self._positions: dict[str, int] = {}
@@ -236,20 +240,31 @@ class Watcher:
                     moved[shard.key] = page.position
                 if len(references) >= 4 * size:
                     break
-            # Settings and models are for a backfill to bring up to date, so workers that differ never fight.
-            batch = Batch(self._config.name, index.name, references, index.incarnation, rewrite="edited")
-            self._move(moved, batch.split(size))
+            self._move(moved, self._queueing(index, references, moved))
             self._found_at = time.monotonic() if references else self._found_at
             if not moved:
                 if failure:
                     raise failure
                 return
 
+    def _queueing(self, index: Index, references: list[Reference], listed: dict[str, int]) -> list[Command]:
+        size, wait_seconds = self._settings.batch_size, self._settings.settle_seconds
+        prompt, busy = (
+            self._settling.sort(index.incarnation, references) if wait_seconds else (references, [])
+        )
+        # Settings and models are for a backfill to bring up to date, so workers that differ never fight.
+        batch = Batch(self._config.name, index.name, prompt, index.incarnation, rewrite="edited")
+        later, now_ms = replace(batch, references=busy, listed=listed), self._store.now_ms()
+        return [
+            *self._queue.adding(batch.split(size), now_ms),
+            *self._queue.adding(later.split(size), now_ms, wait_seconds),
+        ]
+
     def _not_ours(self, key: str) -> dict[str, object]:
         own = self._own.get(key, [])[:_MOST_STRETCHES]
         return {"bool": {"must_not": [{"range": {"_seq_no": {"gt": a, "lte": b}}} for a, b in own]}}
 
-    def _move(self, moved: Mapping[str, int], batches: list[Batch]) -> None:
+    def _move(self, moved: Mapping[str, int], commands: list[Command]) -> None:
         if moved := {key: to for key, to in moved.items() if to != self._positions.get(key, START)}:
-            self._cursors.move(moved, self._queue.adding(batches, self._store.now_ms()))
+            self._cursors.move(moved, commands)
             self._positions |= moved

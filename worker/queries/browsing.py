@@ -9,6 +9,7 @@ from typing import Any, get_args
 
 from kp_core.errors import OptionError
 from kp_core.text.cleaning import clean
+from worker.cluster.layout import value_in
 from worker.errors import RequestError
 from worker.queries import limits
 from worker.queries.limits import Order
@@ -77,7 +78,7 @@ def search(
     """
     limits.check("the number of hits", size, 0, limits.MOST_SIZE)
     limits.check("offset", offset, 0, limits.MOST_OFFSET)
-    fields = [*site.config.source_fields, site.field("phrases")]
+    fields = [*site.config.source_fields, *site.members("phrases")]
     return _browse(
         site,
         query,
@@ -190,8 +191,7 @@ def _as_stored(typed: str) -> str:
 def _hit(site: Site, hit: dict[str, Any]) -> Hit:
     source = hit.get("_source", {})
     document = site.config.fields.document(source)
-    value = source.get(site.config.target_field)
-    phrases = value.get("phrases") or [] if isinstance(value, dict) else []
+    phrases = value_in(source, site.config).get("phrases") or []
     return Hit(hit["_id"], _opening(document.title), _opening(document.text), phrases)
 
 

@@ -1,11 +1,15 @@
 """One configured index, with all that it takes to query it."""
 
+import math
+import time
 from collections.abc import Mapping
 from typing import Any, Self
 
 import kp_core
+from worker.cluster import format1
 from worker.cluster.gateway import Cluster, path
-from worker.cluster.stored import source_parameters
+from worker.cluster.indices import describe
+from worker.cluster.layout import Layouts
 from worker.configuration import load_settings
 from worker.errors import NotFoundError, SettingsError
 from worker.pipeline.extractors import Extractors
@@ -13,6 +17,7 @@ from worker.queries import limits
 from worker.settings import Settings
 
 _LONGEST_ID = 512
+_LAYOUT_SECONDS = 2
 
 
 class Site:
@@ -22,6 +27,7 @@ class Site:
         self.settings = settings
         self.config = settings.index(index)
         self.cluster = Cluster(settings)
+        self._layouts = Layouts((), self.config), -math.inf
         self._extractors = Extractors(settings, in_background=True)
 
     def __enter__(self) -> Self:
@@ -35,9 +41,22 @@ class Site:
         """The one that the workers use now. It is loaded at first use."""
         return self._extractors.current(self.cluster, self.config).extractor
 
+    @property
+    def layouts(self) -> Layouts:
+        """Where the indices keep our fields, as of a moment ago."""
+        layouts, read_at = self._layouts
+        if not layouts or time.monotonic() - read_at > _LAYOUT_SECONDS:
+            layouts = Layouts(describe(self.cluster, self.config), self.config)
+            self._layouts = layouts, time.monotonic()
+        return layouts
+
     def field(self, part: str) -> str:
-        """The full name of a stored part, such as `facets`."""
-        return f"{self.config.target_field}.{part}"
+        """The name by which to search a stored part, such as `facets`."""
+        return self.layouts.name(part)
+
+    def members(self, *parts: str) -> list[str]:
+        """The paths of stored parts in a `_source` of either format."""
+        return [f"{name}.{part}" for name in self.config.target_names for part in parts]
 
     def floor(self, given: float | None) -> float:
         """The relevance floor of one query."""
@@ -49,16 +68,15 @@ class Site:
         return self.cluster.search(self.config.name, body)
 
     def source_filter(self, fields: list[str]) -> dict[str, Any]:
-        """The `_source` of a search for these fields. Recent Elasticsearch leaves `weights` out unasked."""
-        hides_vectors = source_parameters(self.cluster.engine)
-        return {"includes": fields} | ({"exclude_vectors": False} if hides_vectors else {})
+        """The `_source` of a search for these fields."""
+        return {"includes": fields} | format1.source_options(self.cluster.engine)
 
     def document(self, document_id: str) -> dict[str, Any]:
         """A hit with the text fields and ours. Unlike a get, a search heeds routing and alias filters."""
         if 0 < len(document_id) <= _LONGEST_ID:
             body = {
                 "query": {"ids": {"values": [document_id]}},
-                "_source": self.source_filter([*self.config.source_fields, self.config.target_field]),
+                "_source": self.source_filter([*self.config.source_fields, *self.config.target_names]),
                 "sort": [{"_index": "desc"}],
                 "size": 1,
             }

@@ -8,7 +8,7 @@ import secrets
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
 from kp_core import KpError
@@ -72,6 +72,8 @@ class Batch:
     misses: int = 0
     """How often a producer's IDs were looked for in vain."""
     crashes: int = 0
+    listed: dict[str, int] = field(default_factory=dict)
+    """For busy documents, the watcher's cursors when it listed them. One written since is listed again."""
 
     def split(self, size: int) -> list["Batch"]:
         starts = range(0, len(self.references), size)

@@ -84,7 +84,8 @@ class Failures:
 
 
 def _key(failure: Failure) -> bytes:
-    return jsonio.dumps(failure[:4])
+    # A write that may have done harm has a key of its own, so that storing the document does not hide it.
+    return jsonio.dumps(failure[:5] if failure.reason == "overran" else failure[:4])
 
 
 def _pages(items: Sequence[T]) -> Iterator[Sequence[T]]:

@@ -8,7 +8,7 @@ from worker.cluster.indices import Index
 from worker.cluster.safety import check
 from worker.errors import SettingsError, UnsafeError
 
-STAMP = {"type": "keyword", "meta": {stored.FORMAT_KEY: "2"}}
+STAMP = {"type": "keyword", "meta": {stored.FORMAT_KEY: "3"}}
 
 
 @pytest.mark.parametrize(
@@ -17,8 +17,8 @@ STAMP = {"type": "keyword", "meta": {stored.FORMAT_KEY: "2"}}
         ({"mappings": {"_source": {"excludes": ["views"]}}}, "_source.excludes"),
         ({"mappings": {"_source": {"includes": ["text"]}}}, "_source.includes"),
         ({"mappings": {"_source": {"enabled": False}}}, "_source disabled"),
-        ({"mappings": {"properties": {"keyphrases": {"type": "keyword"}}}}, "KP_TARGET_FIELD"),
-        ({"mappings": {"properties": {"keyphrases": {"properties": {"stamp": STAMP}}}}}, "upgrade"),
+        ({"mappings": {"properties": {"_keyphrases": {"type": "keyword"}}}}, "KP_TARGET_FIELD"),
+        ({"mappings": {"properties": {"_keyphrases": {"properties": {"stamp": STAMP}}}}}, "upgrade"),
         ({"settings": {"index.mapping.total_fields.limit": 4}}, "does not take the mapping"),
     ],
 )
@@ -44,6 +44,8 @@ def test_opensearch_indices_that_cannot_be_updated_faithfully(search, index, sta
         {"index.mapping.source.mode": "SYNTHETIC"},
         {"index.mode": "logsdb"},
         {"index.mode": "time_series"},
+        {"index.mode": "columnar"},
+        {"index.mapping.source.mode": "columnar_stored"},
         {"index.disable_sequence_numbers": "true"},
         {"index.xpack.ccr.following_index": "true"},
     ],
@@ -56,18 +58,18 @@ def test_settings_of_the_full_elasticsearch(stages, settings):
 
 
 def test_a_field_that_only_the_documents_show_is_not_taken(search, index, stages):
-    search.create(index, {"1": {"text": "Heat pumps", "keyphrases": "mine"}}, mappings={"dynamic": False})
+    search.create(index, {"1": {"text": "Heat pumps", "_keyphrases": "mine"}}, mappings={"dynamic": False})
     with pytest.raises(UnsafeError, match="of their own"):
         stages().set_up()
     stages(target_field="topics").set_up().backfill()
     sources = search.sources(index)
-    assert sources["1"]["keyphrases"] == "mine" and not faults(sources, target="topics")
+    assert sources["1"]["_keyphrases"] == "mine" and not faults(sources, target="topics")
 
 
 def test_a_document_with_its_own_content_in_our_object_is_set_aside(search, index, stages):
     search.create(index)
     pipeline = stages().set_up()
-    theirs = {"text": "Heat pumps", "keyphrases": {"phrases": ["mine"], "author": "me"}}
+    theirs = {"text": "Heat pumps", "_keyphrases": {"phrases": ["mine"], "author": "me"}}
     search.load(index, {"theirs": theirs} | articles(2))
     pipeline.catch_up()
     assert pipeline.failures == {"theirs": "field_in_use"}
@@ -99,7 +101,7 @@ def test_workers_check_an_index_that_was_recreated_with_a_batch_queued(search, i
     pipeline.work()
     assert set(pipeline.failures.values()) == {"refused"}
     assert search.post(f"{index}/_count?q=views:2")["count"] == 1
-    assert all("keyphrases" not in source for source in search.sources(index).values())
+    assert all("_keyphrases" not in source for source in search.sources(index).values())
 
 
 @pytest.mark.engines("opensearch-3")

@@ -1,14 +1,12 @@
-"""Our write never harms the user's data, by either kind of versioning."""
+"""Our write never harms the owner's data, whichever way it is made."""
 
 import pytest
-import urllib3
 
 from tests.support.enrichment import article, articles, faults, without_ours
 from worker.cluster import stored
 from worker.errors import UnsafeError
-from worker.queue.ingest import enqueue, take_in
 
-both_writes = pytest.mark.parametrize("versioning", ["internal", "external"])
+both_writes = pytest.mark.parametrize("versioning", ["auto", "internal"])
 
 
 @pytest.fixture
@@ -55,16 +53,15 @@ def test_a_document_deleted_at_its_own_version_stays_deleted(search, index, queu
 
 @pytest.mark.all_engines
 @both_writes
-def test_an_edit_leaves_no_old_phrases_or_weights(search, index, queued, versioning):
+def test_an_edit_leaves_no_old_phrases_or_scores(search, index, queued, versioning):
     pipeline = queued(
         versioning,
         mappings={"dynamic": "strict", "properties": {"text": {"type": "text"}, "views": {"type": "long"}}},
     )
-    engine = pipeline.cluster.engine
 
     def hits(key):
         search.post(f"{index}/_refresh")
-        query = stored.weight_query(engine, "keyphrases", key)
+        query = {"dis_max": {"queries": stored.score_queries("keyphrases.bands", [key])}}
         return [hit["_id"] for hit in search.post(f"{index}/_search", {"query": query})["hits"]["hits"]]
 
     for text, present, absent in [
@@ -83,14 +80,12 @@ def test_our_field_copied_along_is_renewed_or_completed(search, index, queued):
     pipeline.work()
     sources = search.sources(index)
     sources["0"]["text"] = article(99)["text"]
-    sources["1"]["keyphrases"].pop("weights", None)
+    del sources["1"]["_keyphrases"]["bands"], sources["2"]["_keyphrases"]["facets"]
     search.load(index, sources)
     pipeline.catch_up()
     assert not faults(search.sources(index))
-    query = stored.weight_query(
-        pipeline.cluster.engine, "keyphrases", sources["1"]["keyphrases"]["phrases"][0]
-    )
-    assert search.post(f"{index}/_count", {"query": query})["count"] == 1
+    query = {"exists": {"field": "keyphrases.bands"}}
+    assert search.post(f"{index}/_count", {"query": query})["count"] == 3
 
 
 @pytest.mark.all_engines
@@ -117,7 +112,7 @@ def test_vectors_left_out_of_the_source_survive(search, index, stages, versionin
 @pytest.mark.all_engines
 @pytest.mark.engines("opensearch")
 @pytest.mark.parametrize(
-    ("versioning", "kind"), [("internal", "default"), ("internal", "final"), ("external", "default")]
+    ("versioning", "kind"), [("internal", "default"), ("internal", "final"), ("auto", "default")]
 )
 def test_ingest_pipelines_do_not_run_again(search, index, queued, versioning, kind):
     search.put(f"_ingest/pipeline/{index}", {"processors": [{"append": {"field": "runs", "value": "x"}}]})
@@ -130,69 +125,15 @@ def test_ingest_pipelines_do_not_run_again(search, index, queued, versioning, ki
 
 
 @pytest.mark.parametrize("settings", [{"index.final_pipeline": "enrich"}, {"index.gc_deletes": "0s"}])
-def test_keeping_versions_is_refused_where_it_is_unsafe(search, index, stages, settings):
+def test_where_versions_cannot_be_kept_setup_asks_whose_they_are(search, index, stages, settings):
     search.create(index, settings=settings)
-    with pytest.raises(UnsafeError, match="external versions"):
+    before = search.get(index)
+    with pytest.raises(UnsafeError, match="set `versioning`"):
+        stages().set_up()
+    with pytest.raises(UnsafeError, match="has external versions"):
         stages(versioning="external").set_up()
-
-
-def produce(search, index, id_, version):
-    search.put(f"{index}/_doc/{id_}?version={version}&version_type=external&refresh=true", article(version))
-
-
-@pytest.mark.all_engines
-def test_external_versions_are_recognised_by_their_sum_and_remembered(
-    search, index, stages, redis_client, redis_prefix
-):
-    search.create(index, articles(40))
-    pipeline = stages().set_up()
-    pipeline.backfill()
-    for version in (3, 4, 5):  # Each far below the shard's number of operations.
-        produce(search, index, "theirs", version)
-        pipeline.catch_up()
-        assert search.get(f"{index}/_doc/theirs")["_version"] == version
-        assert not faults(search.sources(index))
-        redis_client.delete(*redis_client.keys(f"{redis_prefix}:*"))
-        pipeline = stages().set_up()
-
-
-def test_external_versions_are_recognised_at_setup(search, index, kp, stages):
-    search.create(index)
-    produce(search, index, "1", 5)
-    assert "keeping external versions" in kp("setup").stdout
-    stages().backfill()
-    produce(search, index, "1", 6)
-
-
-def test_busy_internal_versions_are_not_taken_for_external(search, index, stages):
-    search.create(index, shards=2)
-    pipeline = stages().set_up()
-    for _ in range(3):
-        search.load(index, articles(5))
-        pipeline.catch_up()
-    assert search.get(f"{index}/_doc/0")["_version"] == 6
-
-
-@pytest.mark.all_engines
-@pytest.mark.engines("opensearch-3", "elasticsearch-8")  # From 9.2 the server itself respells a source.
-def test_keeping_the_version_keeps_the_source_to_the_letter(search, index, stages):
-    search.create(index, mappings={"dynamic": False})
-    pipeline = stages(versioning="external").set_up()
-    kept = [
-        '"n":0.12345678901234567890123',
-        '"big":123456789012345678901234567890',
-        '"odd":"\\ud800 }"',
-        '"o":{}',
-    ]
-    body = '{\n "text" : "Heat pumps in Zürich",\r\n' + ",\n".join(kept) + "\n}"
-    url = f"{search.url}/{index}/_doc/1"
-    urllib3.request(
-        "PUT", f"{url}?routing=r", body=body.encode(), headers={"content-type": "application/json"}
-    )
-    pipeline.catch_up()
-    after = urllib3.request("GET", f"{url}?routing=r")
-    assert after.json()["_routing"] == "r" and not faults(search.sources(index))
-    assert [part for part in kept if part not in after.data.decode()] == []
+    assert search.get(index) == before
+    stages(versioning="internal").set_up()
 
 
 def test_a_document_that_the_cluster_rejects_is_set_aside_without_its_text(search, index, stages):
@@ -220,14 +161,3 @@ def test_large_documents_are_fetched_a_few_at_a_time(search, index, stages, monk
     monkeypatch.setattr(type(pipeline.cluster), "raw", raw)
     assert pipeline.backfill().counts["enriched"] == 113
     assert max(sizes) <= 150_000 and not faults(search.sources(index))
-
-
-def test_external_versions_are_recognised_when_a_producer_is_ahead_of_the_refresh(search, index, stages):
-    search.create(index, articles(40))
-    pipeline = stages(watch="off").set_up()
-    search.put(f"{index}/_doc/theirs?version=3&version_type=external", article(1))
-    enqueue("theirs", settings=pipeline.settings)
-    take_in(pipeline.store, lambda name: name, 10)
-    pipeline.work()
-    found = search.get(f"{index}/_doc/theirs")
-    assert found["_version"] == 3 and "keyphrases" in found["_source"]

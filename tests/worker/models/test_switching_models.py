@@ -30,7 +30,7 @@ def test_workers_switch_models_without_a_restart_or_a_fight(kp, search, index, t
 
     def models():
         return {
-            id_: source.get("keyphrases", {}).get("model") for id_, source in search.sources(index).items()
+            id_: source.get("_keyphrases", {}).get("model") for id_, source in search.sources(index).items()
         }
 
     write(range(20))
@@ -51,7 +51,7 @@ def test_workers_switch_models_without_a_restart_or_a_fight(kp, search, index, t
     stored = search.sources(index)
     assert set(models().values()) == {ours}
     for number, line in enumerate(map(json.loads, lines)):
-        assert stored[str(number)]["keyphrases"]["phrases"] == [
+        assert stored[str(number)]["_keyphrases"]["phrases"] == [
             phrase["key"] for phrase in line["keyphrases"]
         ]
     mapped = set().union(*(mapped_files(pid, tmp_path / "cache") for pid in able.children()))

@@ -50,7 +50,7 @@ def test_status_shows_what_other_settings_made_stale_and_what_failed(kp, search,
     kp.start("run", "--concurrency", "1", "--watch", "off")
     kp("enqueue", "1", "no-such-id")
     wait_until(lambda: status(kp).failed)
-    search.load(index, {"2": SOURCES["2"] | {"keyphrases": old}, "3": SOURCES["3"]})
+    search.load(index, {"2": SOURCES["2"] | {"_keyphrases": old}, "3": SOURCES["3"]})
 
     shown = kp("status", status=5).stdout
     row = next(line.split() for line in shown.splitlines() if line.lstrip().startswith(index))

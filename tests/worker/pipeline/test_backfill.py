@@ -42,7 +42,7 @@ def test_redis_holds_only_a_few_batches_and_live_documents_go_first(search, inde
     search.load(index, {"live": article(1)})
     pipeline.watcher.look()
     pipeline.consumer.attempt(pipeline.lanes)
-    assert [id_ for id_, source in search.sources(index).items() if "keyphrases" in source] == ["live"]
+    assert [id_ for id_, source in search.sources(index).items() if "_keyphrases" in source] == ["live"]
     assert pipeline.finish_backfill().counts == counts(200)
 
 

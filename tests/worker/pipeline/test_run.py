@@ -39,7 +39,7 @@ def test_ids_from_every_kind_of_producer_become_keyphrase_fields(
         sources[id_] = {"body": "Tidal power stations"}
         search.put(f"{index}/_doc/{id_}?routing=tenant&refresh=true", sources[id_])
     kp.env |= {"KP_TEXT_FIELDS": "body,parts.text", "KP_TITLE_FIELD": "headline", "KP_WATCH": "off"}
-    assert f"{index}: body, parts.text -> keyphrases" in kp("setup").stdout
+    assert f"{index}: body, parts.text -> _keyphrases" in kp("setup").stdout
 
     bad = [b"\xff", b"", b'{"id": ', b'{"id": [1]}', b"x" * 600, "unknown", '{"id": "1", "index": "no such"}']
     good = [
@@ -58,15 +58,15 @@ def test_ids_from_every_kind_of_producer_become_keyphrase_fields(
 
     stored = wait_for_enrichment(search, index, fields=Fields(("body", "parts.text"), "headline"))
     assert without_ours(stored) == sources
-    assert {id_: stored[id_]["keyphrases"]["status"] for id_ in ODD} == {k: v[1] for k, v in ODD.items()}
-    assert {"solar panel", "heat pump", "wind farm"} <= set(stored["a/b c?é"]["keyphrases"]["phrases"])
+    assert {id_: stored[id_]["_keyphrases"]["status"] for id_ in ODD} == {k: v[1] for k, v in ODD.items()}
+    assert {"solar panel", "heat pump", "wind farm"} <= set(stored["a/b c?é"]["_keyphrases"]["phrases"])
     wait_until(lambda: state_of(kp).dead_letters == len(bad))
     reasons = sorted(it["reason"] for it in json.loads(kp("failed", "--json").stdout))
     assert reasons == ["malformed"] * 5 + ["not_found", "unknown_index"]
 
     search.put(f"{index}/_doc/unknown", {"body": "Heat pumps"})
     assert kp("failed", "--replay", "--reason", "not_found").stdout == "Replayed 1.\n"
-    wait_until(lambda: "keyphrases" in search.get(f"{index}/_doc/unknown")["_source"])
+    wait_until(lambda: "_keyphrases" in search.get(f"{index}/_doc/unknown")["_source"])
     worker.stop()
     assert worker.returncode == 0 and "Traceback" not in worker.output()
     assert state_of(kp).backlog == 0 and not state_of(kp).workers

@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.enrichment import article, articles, faults
 from tests.support.waiting import wait_until
-from worker.cluster import stored
+from worker.cluster import mapping
 from worker.pipeline import visibility, watcher
 from worker.pipeline.setup import set_up
 
@@ -221,7 +221,7 @@ def test_a_missing_shard_is_reported_and_holds_up_no_other_index(search, index, 
         "number_of_replicas": 0,
         "routing.allocation.total_shards_per_node": 1,
     }
-    mappings = {"properties": {"keyphrases": stored.mapping(pipeline.cluster.engine)}}
+    mappings = mapping.whole(pipeline.cluster.engine, pipeline.config)
     search.put(f"{index}-ill?wait_for_active_shards=0", {"settings": one_of_two, "mappings": mappings})
     wait_until(lambda: search.get(f"{index}-ill/_stats")["_shards"]["successful"])
     lines = [line for id_, source in articles(10).items() for line in ({"index": {"_id": id_}}, source)]

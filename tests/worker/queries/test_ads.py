@@ -64,7 +64,7 @@ def test_the_cluster_never_hides_what_the_rule_would_choose(site):
     body = {"size": 1000, "_source": site.source_filter(["*"])}
     sources = {hit["_id"]: hit["_source"] for hit in site.search(body)["hits"]["hits"]}
     weighted = [
-        (stored.weights(it["keyphrases"]), site.config.fields.document(it)) for it in sources.values()
+        (stored.scores(it["_keyphrases"]), site.config.fields.document(it)) for it in sources.values()
     ]
     pages = dict(zip(sources, read_pages(weighted, extractor, 0.15), strict=True))
     favourites = chance.sample(sorted(id_ for id_ in pages if pages[id_].phrases), 12)
@@ -110,8 +110,8 @@ def test_reach_past_the_depth_is_called_an_estimate(site):
 
 
 def test_a_page_that_workers_have_yet_to_read_is_extracted(search, site, site_env, index):
-    old = search.sources(site_env["KP_INDEX"])["pumps"]["keyphrases"]
-    search.create(index, {"new": PAGES["wave"], "edited": PAGES["wave"] | {"keyphrases": old}})
+    old = search.sources(site_env["KP_INDEX"])["pumps"]["_keyphrases"]
+    search.create(index, {"new": PAGES["wave"], "edited": PAGES["wave"] | {"_keyphrases": old}})
     other = Site(settings_of(site_env, index=index, ads_index=site.settings.ads_index))
     load_ads(other, [Ad("pump", ["heat pump"]), Ad("fan", ["heat wave"])])
     assert ids(match_ads(other, "new")) == ids(match_ads(other, "edited")) == ["fan"]

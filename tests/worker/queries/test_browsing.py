@@ -12,7 +12,7 @@ from worker.queries import Site, find_facets
 
 @pytest.fixture(scope="module")
 def stored(search, site_env):
-    return {id_: it["keyphrases"]["facets"] for id_, it in search.sources(site_env["KP_INDEX"]).items()}
+    return {id_: it["_keyphrases"]["facets"] for id_, it in search.sources(site_env["KP_INDEX"]).items()}
 
 
 def counted(lists):

@@ -25,7 +25,7 @@ def test_the_largest_ad_and_the_richest_page_fit_the_cluster_s_limit_on_clauses(
 @pytest.mark.all_engines
 def test_a_pattern_may_take_in_an_index_that_is_not_set_up(search, site_env, site):
     name = site_env["KP_INDEX"]
-    search.create(f"{name}-later", {"routed": {"text": "Heat pumps", "keyphrases": None}})
+    search.create(f"{name}-later", {"routed": {"text": "Heat pumps", "_keyphrases": None}})
     try:
         both = Site(settings_of(site_env, index=f"{name}*", ads_index=site.settings.ads_index))
         assert queries.find_pages_for_keywords(both, ["heat pump", "[heat wave]", '"gas boiler"']).reach == 4

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from kp_core.errors import InputError
-from worker.cluster import stored
+from worker.cluster.layout import WORDS, Layout, scores, value_in
 from worker.queries import limits
 from worker.queries.ads import keywords as kw
 from worker.queries.ads import store
@@ -14,7 +14,7 @@ from worker.queries.ads.keywords import Keyword, Kind
 from worker.queries.ads.relevance import MOST_PHRASES, Match, indexed_weights, read_pages, relevance
 from worker.queries.site import Site
 
-_WORDS_A_SEARCH = 30  # Each word takes up to some 30 clauses, of the 1,024 that a search may have.
+_WORDS_A_SEARCH = 20  # Each word takes up to some 50 clauses, of the 1,024 that a search may have.
 _MOST_A_ROUND = 1000
 _GAP = 100  # Positions between the values of a text field.
 _BY_RANK = ((1, 0.45), (3, 0.33))
@@ -108,7 +108,7 @@ def find_pages_for_keywords(
         exact &= read >= total
         pages |= passed
     if not pages:
-        site.explain_emptiness("phrases.words", searched_text=bool(negatives))
+        site.explain_emptiness("phrases", searched_text=bool(negatives))
     best = sorted(pages.values(), key=lambda page: (-page.relevance, page.id, page.index))[:size]
     return Reach(len(pages) if exact else max(len(pages), round(reach)), exact, best)
 
@@ -127,11 +127,12 @@ def _candidates(
     site: Site, keywords: Sequence[Keyword], first: int, *, with_text: bool
 ) -> Iterator[tuple[list[dict[str, Any]], int]]:
     """Batches of the pages whose keyphrases have the keywords' words, each with how many there are."""
-    fields = [site.field("weights"), *filter(None, [site.config.title_field])]
+    fields = [*site.members("phrases", "scores", "weights"), *filter(None, [site.config.title_field])]
     if with_text:
-        fields += [site.field("stamp"), site.field("phrases"), *site.config.source_fields]
+        fields += [*site.members("stamp"), *site.config.source_fields]
+    spelt = [(keyword, _spellings(site, keyword)) for keyword in keywords]
     body = {
-        "query": {"bool": {"should": [_clause(site, keyword) for keyword in keywords]}},
+        "query": site.layouts.query(lambda it: {"bool": {"should": [_clause(it, *pair) for pair in spelt]}}),
         "_source": site.source_filter(fields),
         "track_total_hits": True,
     }
@@ -144,20 +145,19 @@ def _candidates(
         size = first - start if first > start else start
 
 
-def _clause(site: Site, keyword: Keyword) -> dict[str, Any]:
+def _clause(layout: Layout, keyword: Keyword, spellings: list[str]) -> dict[str, Any]:
     """Finds the pages that a keyword may fit, and scores each with a stored weight or a guess."""
-    field, spellings = site.field("phrases.words"), _spellings(site, keyword)
-    scores = [stored.weight_query(site.cluster.engine, site.config.target_field, key) for key in spellings]
+    field, weights = layout.names(WORDS)[0], layout.score_queries(spellings)
     if keyword.kind is Kind.EXACT:
-        return {"dis_max": {"queries": scores}}
+        return {"dis_max": {"queries": weights}}
     needed: list[dict[str, Any]]
     if keyword.kind is Kind.PHRASE:
         needed = [{"bool": {"should": [{"match_phrase": {field: spelling}} for spelling in spellings]}}]
     else:
         needed = [{"match": {field: " ".join([term, *_plurals(term)])}} for term in keyword.terms]
     word = {"span_term": {field: max(keyword.terms, key=len)}}
-    scores += [_guess({"span_first": {"match": word, "end": _GAP * rank}}, it) for rank, it in _BY_RANK]
-    best = {"dis_max": {"queries": [*scores, _guess({"match_all": {}}, _ANY_RANK)]}}
+    weights += [_guess({"span_first": {"match": word, "end": _GAP * rank}}, it) for rank, it in _BY_RANK]
+    best = {"dis_max": {"queries": [*weights, _guess({"match_all": {}}, _ANY_RANK)]}}
     repeats = [
         _guess({"span_near": {"clauses": [word] * times, "slop": _GAP * MOST_PHRASES, "in_order": True}}, it)
         for times, it in _BY_REPEAT
@@ -196,7 +196,7 @@ def _judge(
         if negatives:
             weighted.append((indexed_weights(site, source, document) or {}, document))
         else:
-            weighted.append((stored.weights(source.get(site.config.target_field, {})), document))
+            weighted.append((scores(value_in(source, site.config)), document))
     for hit, page in zip(hits, read_pages(weighted, site.extractor, floor), strict=True):
         if matches := page.matches(wanted, negatives):
             yield MatchedPage(hit["_id"], hit["_index"], page.document.title, relevance(matches), matches)

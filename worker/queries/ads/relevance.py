@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import kp_core
 from kp_core import Document
-from worker.cluster import stored
+from worker.cluster import layout, stored
 from worker.queries.ads.keywords import Keyword, Kind, Terms, Text
 from worker.queries.site import Site
 
@@ -130,12 +130,10 @@ def indexed_weights(site: Site, source: Mapping[str, Any], document: Document) -
     None if the weights came from a text that the configured fields do not hold. No ad may show there,
     since its negative keywords cannot be checked.
     """
-    value = source.get(site.config.target_field)
-    if not isinstance(value, dict):
-        return extracted_weights(site.extractor, document)
+    value = layout.value_in(source, site.config)
     # With no recipe before it, a stamp is the text's hash alone.
     if str(value.get("stamp")).endswith(stored.stamp("", document)):
-        return stored.weights(value)
+        return layout.scores(value)
     if value.get("phrases") and not document.parts:
         return None
     return extracted_weights(site.extractor, document)
