@@ -20,7 +20,7 @@ from kp_core.results import Extraction, Keyphrase, Status
 from kp_core.text.cleaning import clean, clean_parts
 from kp_core.text.edits import BREAK
 
-ALGORITHM = 1
+ALGORITHM = 2
 """Raise this when the same text, model and options give other phrases: it makes stored results stale."""
 
 _BATCH_CHARACTERS = 64_000  # Small enough for a batch's arrays to stay in the processor's cache.

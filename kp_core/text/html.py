@@ -2,20 +2,13 @@
 
 import re
 from html import unescape
-from itertools import pairwise
 
 from kp_core.text.edits import BREAK, Edit
 
-_INLINE = {
-    *("a", "abbr", "b", "bdi", "bdo", "big", "cite", "code", "data", "dfn", "em", "font", "i", "ins", "kbd"),
-    *("mark", "nobr", "q", "s", "samp", "small", "span", "strong", "sub", "time", "tt", "u", "var", "wbr"),
-}
-_HIDDEN = {
-    *("script", "style", "template", "noscript", "iframe", "noembed", "noframes"),
-    *("svg", "math", "textarea", "select", "nav"),
-}
-_CODE = {"script", "style"}  # Hidden even if they are never closed, as in a page that was cut short.
-_PARAGRAPHS = {"p", "div", "li", "td", "body"}
+_INLINE = (
+    "a|span|b|i|em|strong|abbr|bd[io]|big|cite|code|data|dfn|font|ins|kbd|mark|nobr|q|s|samp|small|sub|time"
+    "|tt|u|var|wbr|c|v"  # The last two are WebVTT's.
+)
 _LONE = "br|hr|img|p|li|div|tr|td|h[1-6]|meta|link|input|html|body|b|i|em|strong"
 
 # "a<b and c>d" and "List<String>" have no closing tag, attribute value or comment, so they stay text.
@@ -25,49 +18,37 @@ _MARKUP = re.compile(
     re.IGNORECASE,
 )
 _ENTITY = re.compile(r"&(?:amp;)*(#\d{1,7};|#[xX][0-9a-fA-F]{1,6};|[a-zA-Z][a-zA-Z0-9]{1,30};|nbsp)")
-_NEXT_ITEM = re.compile(r"</a>\s{0,80}<a\b|</span><(?:a|span)\b[^<>]{0,500}>[A-Z]")  # Menus and tag clouds.
-_LAYOUT = re.compile(r"[\r\n\t]\s*")
-_LINE_END = re.compile(r"\r\n?|\n")
+_LAID_OUT = re.compile(r"</(?i:p|div|li|td|section|article|main|body)>")
+_PREFORMATTED = re.compile(r"</(?i:pre)>")
+
+# What follows the "<" of a tag. As for a browser, whatever is never closed ends with the text.
+_ATTRIBUTES = r"""[^>=]*+(?:=\s*+(?:"[^"]*+"?|'[^']*+'?)?+[^>=]*+)*+>?"""
+_ANY_TAG = rf"/?[a-zA-Z]{_ATTRIBUTES}"
+_COMMENT = r"!--(?:-?>|(?s:.*?)(?:--!?>|\Z))|!\[CDATA\[|[!?][^>]*+>?"
+_NEXT_ITEM = r"/a>\s{0,80}+<a\b|/span><(?:a|span)\b[^<>]{0,500}+>[A-Z]"  # Menus and tag clouds.
+_TAG = (
+    rf"(?!{_NEXT_ITEM})/?(?i:{_INLINE})(?![^\s/>]){_ATTRIBUTES}"
+    rf"|(){_ANY_TAG}(?:\s*+<{_ANY_TAG})*+|{_COMMENT}"
+)
+_TAGS = re.compile(f"<(?:{_TAG})")
+_TAGS_AND_LINE_ENDS = re.compile(rf"[<\r\n\t](?:(?<=<)(?:{_TAG})|(?<!<)(\s*+))")
+_PUT = {None: "", 1: BREAK, 2: " "}  # By the group that matched: an inline tag, a block, a line end.
+
+
+def is_html(text: str) -> bool:
+    """Whether a text has tags, rather than just angle brackets."""
+    return _MARKUP.search(text) is not None
 
 
 def tags(text: str) -> list[Edit]:
-    """Drop tags, comments, scripts, styles, menus and code listings. Blocks end phrases."""
-    if "<" not in text or not _MARKUP.search(text):
+    """Drop tags and comments. Blocks end phrases, and where they lay the text out, its line ends do not."""
+    if not is_html(text):
         return []
-    from turbohtml import TokenType, tokenize  # Takes as long to import as a thousand texts to extract.
-
-    lines = [0, 0, *(match.end() for match in _LINE_END.finditer(text))]
-    tokens = [
-        (lines[token.line] + token.col, token.type, token.tag)
-        for token in tokenize(text, capture_attributes=False)
-    ]
-    last_closed = {tag: start for start, kind, tag in tokens if kind is TokenType.END_TAG}
-    is_page = not _PARAGRAPHS.isdisjoint(last_closed) and "pre" not in last_closed
-    edits: list[Edit] = []
-    hidden: str | None = None
-    previous: str | None = None
-    depth = 0
-    for (start, kind, tag), (end, _, _) in pairwise([*tokens, (len(text), None, None)]):
-        if kind is TokenType.TEXT:
-            if depth:
-                edits.append((start, end, ""))
-            elif is_page:  # Where tags lay the text out, its own line ends do not.
-                edits += [(*match.span(), " ") for match in _LAYOUT.finditer(text, start, end)]
-        else:
-            opens = kind is TokenType.START_TAG and not text.endswith("/>", start, end)
-            hides = opens and (tag in _HIDDEN or (previous, tag) == ("pre", "code"))
-            if not depth:
-                hidden = tag if hides and (tag in _CODE or last_closed.get(tag, 0) > start) else None
-            if hidden and tag == hidden:
-                depth += opens - (kind is TokenType.END_TAG)
-            is_inline = tag in _INLINE and tag != hidden and not _NEXT_ITEM.match(text, start)
-            edits.append((start, end, "" if tag is None or is_inline else BREAK))
-        previous = tag
-    return edits
+    is_laid_out = _LAID_OUT.search(text) and not _PREFORMATTED.search(text)
+    pattern = _TAGS_AND_LINE_ENDS if is_laid_out else _TAGS
+    return [(match.start(), match.end(), _PUT[match.lastindex]) for match in pattern.finditer(text)]
 
 
 def entities(text: str) -> list[Edit]:
     """Decode character references, also those escaped twice. "R&D" and "a&copy=1" are left alone."""
-    if "&" not in text:
-        return []
     return [(*match.span(), unescape(f"&{match[1]}")) for match in _ENTITY.finditer(text)]

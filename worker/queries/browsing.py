@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from typing import Any, get_args
 
 from kp_core.errors import OptionError
-from kp_core.text.cleaning import clean
 from worker.cluster.layout import value_in
 from worker.errors import RequestError
 from worker.queries import limits
@@ -198,5 +197,7 @@ def _hit(site: Site, hit: dict[str, Any]) -> Hit:
 def _opening(text: str) -> str:
     """The first words, without markup."""
     # A web page's first words may follow a long head.
+    from kp_core.text.cleaning import clean  # It loads numba, which facets do not need.
+
     plain = " ".join(clean(text[:50_000]).split(maxsplit=_SNIPPET)[:_SNIPPET])
     return plain if len(plain) <= _SNIPPET else plain[:_SNIPPET].rsplit(" ", 1)[0] + "…"
