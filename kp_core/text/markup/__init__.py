@@ -9,6 +9,6 @@ from kp_core.text.markup.mail import MAIL
 from kp_core.text.markup.press import PRESS
 from kp_core.text.markup.speech import POSTS, TRANSCRIPTS
 from kp_core.text.markup.table import Table
-from kp_core.text.markup.web import MARKDOWN, SHORTCODES, WIKI
+from kp_core.text.markup.web import MARKDOWN, NOTICES, SHORTCODES, WIKI
 
-MARKUP = Table(*SHORTCODES, *WIKI, *MARKDOWN, *LATEX, *MAIL, *TRANSCRIPTS, *PRESS, *POSTS)
+MARKUP = Table(*SHORTCODES, *WIKI, *MARKDOWN, *NOTICES, *LATEX, *MAIL, *TRANSCRIPTS, *PRESS, *POSTS)

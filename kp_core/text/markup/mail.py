@@ -1,4 +1,4 @@
-"""What stands around the body of a mail, and notices that are worded alike everywhere."""
+"""What stands around the body of a mail."""
 
 from kp_core.text.edits import BREAK
 from kp_core.text.markup.patterns import (
@@ -104,15 +104,6 @@ MAIL = (
         rf"(?={_IN_PARAGRAPH}{{0,300}}?(?:{_ADDRESSEE}))(?={_IN_PARAGRAPH}{{0,300}}?(?:{_SECRECY}))"
         rf"{_IN_PARAGRAPH}{{1,2000}}+"
         rf"(?:\s{{1,9}}+(?=.{{0,80}}?{_THIS_MAIL}){_IN_PARAGRAPH}{{1,2000}}+)*+",
-        put=BREAK,
-    ),
-    Row(
-        "cookie notice",
-        [r"We [uas][snet]\w* [co][ou][or]", r"[TO][hu][ir]s* [sw][ie][tb]"],
-        r"\b(?:We(?: and our partners)?|(?:This|Our) (?:web ?)?site) (?:uses?|stores?|sets?) cookies\b"
-        r"(?=.{0,200}?\b(?:site|website|experience|consent|privacy|analy[stz]|personal|advertising|accept))"
-        r".{0,150}?(?:\.|(?=\n))"
-        r"(?: [^.\n]{0,150}?\b(?i:cookie|consent|privacy|accept|agree)[^.\n]{0,150}+\.?){0,5}+",
         put=BREAK,
     ),
     Row("quotation marks at the start of a line", [r"\n *>"], r"\n {0,3}+>[> ]{0,40}+", put="\n"),

@@ -5,6 +5,7 @@ AFTER_LINE_START = r"(?:(?<=[\n>])|(?<=[\n> ] ))"
 LINE_CUE = r"\n[ \t>]*"
 NEXT_LINE = r"[ \t\r]{0,40}+\n[\s>]{0,80}+"  # HTML leaves blank lines between lines.
 END = r"(?=[ \t\r]{0,40}+\n)"
+NOT_WHOLE_TEXT = r"(?!(?<=\0\n).*+\n\Z)"  # A title or a typed phrase may be just these words.
 CAPITAL = "[A-ZÀ-ÖØ-ÞĀ-Ž]"
 NAME = rf"{CAPITAL}(?:\w{{0,3}}+\.|[\w'’-]{{0,30}}+)"
 TAG_CUE = r"\[[A-Za-z/*]"

@@ -1,7 +1,7 @@
 """Citations, datelines, and what a PDF leaves of its pages."""
 
 from kp_core.text.edits import BREAK
-from kp_core.text.markup.patterns import CAPITAL, END, NAME
+from kp_core.text.markup.patterns import CAPITAL, END, NAME, NOT_WHOLE_TEXT
 from kp_core.text.markup.table import Row
 
 _MONTHS = "January|February|March|April|May|June|July|August|September|October|November|December"
@@ -60,7 +60,7 @@ PRESS = (
     Row(
         "page number",  # It becomes a form feed, which tells where running headers are.
         [r"[Pp]age \d", r"- \d\d* -"],
-        rf"(?:\bPage \d{{1,4}}(?: ?(?:of|/) ?\d{{1,4}})?|\bpage \d{{1,4}} of \d{{1,4}}"
+        rf"{NOT_WHOLE_TEXT}(?:\bPage \d{{1,4}}(?: ?(?:of|/) ?\d{{1,4}})?|\bpage \d{{1,4}} of \d{{1,4}}"
         rf"|(?<![^\n ])- \d{{1,4}} -){END}",
         put="\f",
     ),

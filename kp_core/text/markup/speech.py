@@ -12,7 +12,7 @@ _TURN = rf"{LINE}(?:- ?|[(\[]?{_TIME}[)\]]? )?"
 _SPEECH = rf": .*+(?:(?!{_TURN}{_SPEAKER}: )\n.*+){{0,20}}+"
 _SOUNDS = "applause|laughter|laughs|laughing|inaudible|crosstalk|unintelligible"
 _ENGLISH = "the|and|you|we|is|it|with|that|uh"
-_HESITATION_CUE = r"\W[Uu][HhMm][hm]*[\s,.]"
+_HESITATION_CUE = r"\W[Uu][HhMm][hm]*[\s,.-]"
 _TIME_CUE = r"\n[\s(\[\d]*:\d\d"
 TRANSCRIPTS = (
     Row(
@@ -53,9 +53,9 @@ TRANSCRIPTS = (
     ),
     Row(
         "hesitation",
-        [_HESITATION_CUE, r"\W[EeHhMm][rm]mm*[\s,.]"],
+        [_HESITATION_CUE, r"\W[EeHhMm][rm][mh-][hm]*[\s,.]"],
         r"(?<!\d)([\s,.\"“(])(?![A-Z]\w++ (?:[A-Z]\w|al-))"
-        r"(?:[Uu](?:h++m*+|mm++)|[Ee]rm|[HhMm]mm++),?(?=[\s.])",
+        r"(?:[Uu](?:h++m*+|mm++)|[Ee]rm|[HhMm]mm++|[Mm]m-?hm++|[Uu]h-huh),?(?=[\s.])",
         put=lambda match: match[1],
     ),
     Row(

@@ -1,7 +1,7 @@
-"""Markdown, shortcodes, BBCode and wiki text."""
+"""Markdown, shortcodes, BBCode, wiki text, and the notices of web sites."""
 
 from kp_core.text.edits import BREAK
-from kp_core.text.markup.patterns import IN_BRACES, TAG_CUE, WORD_TAG_CUE, nested
+from kp_core.text.markup.patterns import END, IN_BRACES, NOT_WHOLE_TEXT, TAG_CUE, WORD_TAG_CUE, nested
 from kp_core.text.markup.table import Row
 
 MARKDOWN = (
@@ -54,7 +54,7 @@ SHORTCODES = (
         "shortcode with attributes",
         [WORD_TAG_CUE],
         rf"\[[a-z][\w-]{{2,40}}+(?: {{1,9}}+[\w-]{{1,60}}+={_VALUE})++ ?/?\]"
-        r"|\[[a-z]{2,20}+[_-][\w-]{3,60}+ ?/\]|\[[a-z]{2,20}+_[a-z_]{3,60}+\](?!\()",
+        r"|\[[a-z]{2,20}+[_-][\w-]{3,60}+ ?/\]|\[[a-z]{2,20}+_[a-z_]{3,60}+\](?![(:])",
         put=BREAK,
     ),
     Row(
@@ -74,5 +74,24 @@ WIKI = (
         "wiki emphasis",
         [r"''[\w\[?']"],
         r"(?<![\w'.,!?])'{2,5}+(?P<keep>[\w\[](?:[^'\n]|'\w){0,200}+)'{2,5}+",
+    ),
+)
+
+# Crawlers often store the text of a page without the markup that tells these from the article.
+NOTICES = (
+    Row(
+        "cookie notice",
+        [r"We [uas][snet]\w* [co][ou][or]", r"[TO][hu][ir]s* [sw][ie][tb]"],
+        r"\b(?:We(?: and our partners)?|(?:This|Our) (?:web ?)?site) (?:uses?|stores?|sets?) cookies\b"
+        r"(?=.{0,200}?\b(?:site|website|experience|consent|privacy|analy[stz]|personal|advertising|accept))"
+        r".{0,150}?(?:\.|(?=\n))"
+        r"(?: [^.\n]{0,150}?\b(?i:cookie|consent|privacy|accept|agree)[^.\n]{0,150}+\.?){0,5}+",
+        put=BREAK,
+    ),
+    Row(
+        "label of an advertisement or a skip link",
+        [r"\n *[AS][DdKk][VvIi]"],
+        rf"\n{NOT_WHOLE_TEXT} {{0,9}}+(?i:advertisement|skip (?:to )?(?:main )?(?:content|navigation)){END}",
+        put=BREAK,
     ),
 )

@@ -3,7 +3,7 @@
 EXAMPLES = {
     "terminal colour": [("\x1b[1;32mdisk\x1b[0m full", ["disk full"])],
     "footnote mark or editor's note": [("a reef[citation needed] and bay[^2]", ["a reef[] and bay[]"])],
-    "link definition": [('Read it.\n[guide]: https://x.test/a "The guide"', ["Read it. []"])],
+    "link definition": [('Read it.\n[user_guide]: https://x.test/a "The guide"', ["Read it. []"])],
     "link": [
         ("the [setup guide](https://x.test/a_(b)) or [help page][help]", ["the setup guide or help page"]),
         ("the **[setup _guide_](https://x.test/_a_)** page", ["the setup guide page"]),
@@ -85,6 +85,9 @@ EXAMPLES = {
     "cookie notice": [
         ("This site uses cookies for analytics. By staying you agree. Prune roses.", ["Prune roses."])
     ],
+    "label of an advertisement or a skip link": [
+        ("Skip to main content\nFerries stop.\nADVERTISEMENT\nCrews talk.", ["Ferries stop.", "Crews talk."])
+    ],
     "quotation marks at the start of a line": [("> the database\n> > backup", ["the database backup"])],
     "subtitle header": [("WEBVTT - talk\nKind: captions\n\nNOTE by a tool\nof ours\n\nHello", ["Hello"])],
     "subtitle cue": [
@@ -107,7 +110,7 @@ EXAMPLES = {
     ],
     "speaker in subtitles": [("00:01.000 --> 00:03.000\n- Why?\n- MARY: Heat.", ["- Why?", "Heat."])],
     "numbered speaker": [("Speaker 1: Rain?\nSPEAKER_02: Yes.", ["Rain?", "Yes."])],
-    "hesitation": [("Uh, compost uhh bins need erm air", ["compost bins need air"])],
+    "hesitation": [("Uh, compost uhh bins need erm air mm-hmm", ["compost bins need air"])],
     "hesitation that is a word in German and Portuguese": [
         ("um so we sell and um rent", ["so we sell and rent"])
     ],

@@ -45,6 +45,8 @@ def test_each_row_drops_its_markup_and_keeps_the_prose(row):
         "#iPhone #FFaa00 C# and https://x.test/#TopMenu",
         "---\n\nA rule, and then: prose\n\n---",
         "As shown on page 12",
+        "Page 3",
+        "Advertisement",
     ],
 )
 def test_what_only_looks_like_markup_is_left_alone(text):
