@@ -50,7 +50,7 @@ class Faults:
 
     def watcher_killed(self) -> None:
         def watching() -> list[int]:
-            found = state_of(self._kp).lanes[0].watching
+            found = state_of(self._kp).queues[0].watching
             return [n for n, it in enumerate(self._workers) if found and f":{it.pid}:" in found.worker]
 
         self._replace(wait_until(watching, 120)[0], signal.SIGKILL)
@@ -130,7 +130,7 @@ def main(documents: int, engine: str, seed: int) -> None:
 
         def is_caught_up() -> bool:
             state = state_of(kp)
-            return not state.backlog and bool((it := state.lanes[0].watching) and it.caught_up_ms > quiet_ms)
+            return not state.backlog and bool((it := state.queues[0].watching) and it.caught_up_ms > quiet_ms)
 
         wait_until(is_caught_up, 1800)
         traffic.verify(timeout_seconds=0)

@@ -13,10 +13,10 @@ from tests.support.engines import search_server
 from tests.support.enrichment import settings_of, state_of
 from tests.support.search import Search
 from tests.support.waiting import wait_until
+from worker.backfilling.control import Control
 from worker.local import RedisServer
-from worker.pipeline.backfill import Control
 from worker.queue.jobs import Job
-from worker.queue.state import LaneState
+from worker.queue.state import QueueState
 
 ENGINE = os.environ.get("BENCHMARK_ENGINE", "elasticsearch-9")
 MAPPINGS = {"properties": {"title": {"type": "text"}, "text": {"type": "text"}}}
@@ -57,14 +57,14 @@ class Rig:
     def worker(self, **env: Any) -> Iterator[Background]:
         process = self.kp.start("run", env=env)
         try:
-            wait_until(lambda: state_of(self.kp).workers and self.lane.models, 300, explain=process.output)
+            wait_until(lambda: state_of(self.kp).workers and self.queue.models, 300, explain=process.output)
             yield process
         finally:
             process.stop()
 
     @property
-    def lane(self) -> LaneState:
-        return state_of(self.kp).lanes[0]
+    def queue(self) -> QueueState:
+        return state_of(self.kp).queues[0]
 
     def start_backfill(self, **how: Any) -> None:
         settings = settings_of(self.kp.env)
@@ -73,7 +73,7 @@ class Rig:
     def backfill_seconds(self) -> float:
         """From the start of a backfill until its last document is stored."""
         self.start_backfill()
-        job: Job = wait_until(lambda: (job := self.lane.job) and job.state == "done" and job, 3600)
+        job: Job = wait_until(lambda: (job := self.queue.job) and job.state == "done" and job, 3600)
         assert job.counts["enriched"] + job.counts["skipped"] == job.total, job
         return (job.ended_ms - job.started_ms) / 1000
 

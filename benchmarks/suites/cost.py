@@ -45,20 +45,20 @@ def _rows(
     count: int,
     action: Callable[[], object],
 ) -> Iterator[Row]:
-    before, processes = rig.lane.documents, {"watcher and feeder": [worker.pid], "pool": worker.children()}
+    before, processes = rig.queue.documents, {"watcher and feeder": [worker.pid], "pool": worker.children()}
     spent = {name: _cpu_seconds(pids) for name, pids in processes.items()}
     exchanges.clear()
     action()
     wait_until(
-        lambda: sum(rig.lane.documents[it] - before[it] for it in ("enriched", "skipped")) >= count, 600
+        lambda: sum(rig.queue.documents[it] - before[it] for it in ("enriched", "skipped")) >= count, 600
     )
     done_ms = time.time() * 1000
     wait_until(
-        lambda: (lane := rig.lane).watching and lane.watching.caught_up_ms > done_ms and not lane.backlog
+        lambda: (queue := rig.queue).watching and queue.watching.caught_up_ms > done_ms and not queue.backlog
     )
     yield Row(f"Requests for 1,000 {how} documents", 1000 * len(exchanges) / count, "requests")
     yield Row(f"Traffic for a {how} document of 3 kB", sum(size for _, size in exchanges) / count, "bytes")
-    again = rig.lane.documents["current"] - before["current"]
+    again = rig.queue.documents["current"] - before["current"]
     yield Row(f"Second looks at {how} documents after our write", 100 * again / count, "%")
     for name, pids in processes.items():
         microseconds = 1e6 * (_cpu_seconds(pids) - spent[name]) / count

@@ -24,7 +24,7 @@ def run(bench: Bench) -> Iterator[Row]:
         rig.start_backfill()
         yield _row(
             "during a backfill",
-            _delays(rig, index, busy, lambda: bool(rig.lane.job and not rig.lane.job.ended_ms)),
+            _delays(rig, index, busy, lambda: bool(rig.queue.job and not rig.queue.job.ended_ms)),
         )
 
 

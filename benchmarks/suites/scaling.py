@@ -9,11 +9,11 @@ from benchmarks.frame import Bench, Row
 from benchmarks.suites._rig import Rig, servers
 from tests.support.enrichment import settings_of
 from worker.cluster.gateway import Cluster
-from worker.pipeline.setup import set_up
-from worker.pipeline.watcher import Watcher
-from worker.queue.batches import Queue
+from worker.queue.batches import Batches
 from worker.queue.ingest import take_in
 from worker.queue.store import Store
+from worker.setup import set_up
+from worker.watching.watcher import Watcher
 
 
 def run(bench: Bench) -> Iterator[Row]:
@@ -50,7 +50,7 @@ def _look_seconds(rig: Rig, documents: list[dict[str, str]], shards: int) -> flo
         for _ in range(10):
             rig.load(index, documents[:200])
             started = time.perf_counter()
-            watcher.look()
+            watcher.poll()
             times.append(time.perf_counter() - started)
         return min(times)
 
@@ -69,7 +69,7 @@ def _through_the_queue(rig: Rig, depth: int) -> tuple[float, float, float]:
     """IDs a second taken in, claimed and settled by one process, and the bytes for each at the two stages."""
     settings = settings_of({"KP_REDIS_URL": rig.redis_url, "KP_REDIS_PREFIX": f"depth-{depth}"})
     store, generator = Store(settings), random.Random(0)
-    queue = Queue(store, settings.lease_seconds)
+    batches = Batches(store, settings.lease_seconds)
 
     def used_bytes() -> int:
         return sum(
@@ -80,9 +80,9 @@ def _through_the_queue(rig: Rig, depth: int) -> tuple[float, float, float]:
     for at in range(0, depth, 1000):
         store.call("RPUSH", store.key("ingest"), *entries[at : at + 1000])
     listed, started = used_bytes(), time.perf_counter()
-    while take_in(store, lambda _: "lane", settings.batch_size):
+    while take_in(store, lambda _: "queue", settings.batch_size):
         pass
     batched = used_bytes()
-    while lease := queue.claim(["lane"]):
-        queue.settle(lease, [])
+    while lease := batches.claim(["queue"]):
+        batches.settle(lease, [])
     return depth / (time.perf_counter() - started), listed / depth, batched / depth

@@ -8,17 +8,17 @@ import pytest
 from kp_core import Extractor, Fields
 from tests.support.models import news
 from tests.support.waiting import wait_until
+from worker.backfilling.control import Control
+from worker.backfilling.feeder import Feeder
 from worker.cluster.gateway import Cluster
 from worker.configuration import load_settings
-from worker.pipeline.backfill import Control
-from worker.pipeline.consumer import Consumer
-from worker.pipeline.extractors import Extractors
-from worker.pipeline.feeder import Feeder
-from worker.pipeline.setup import set_up
-from worker.pipeline.watcher import Watcher
-from worker.queue.failures import Failures
+from worker.enriching.consumer import Consumer
+from worker.enriching.extractors import Extractors
+from worker.queue.failures import DeadLetters
 from worker.queue.state import read_state
 from worker.queue.store import Store
+from worker.setup import set_up
+from worker.watching.watcher import Watcher
 
 FAST = {"KP_LEASE_SECONDS": 3, "KP_WATCH_SECONDS": 0.1, "KP_CONCURRENCY": 2, "KP_SETTLE_SECONDS": 0.3}
 DEFAULT_FIELDS = Fields()
@@ -110,12 +110,12 @@ def pool_of(worker):
 
 
 class Stages:
-    """The real stages of one lane on real servers, stepped by the test, so that races can be staged."""
+    """The real stages of one queue on real servers, stepped by the test, so that races can be staged."""
 
     def __init__(self, env, **flags):
         self.settings = settings_of(env, **({"settle_seconds": 0} | flags))
         self.config, self.store = self.settings.index(), Store(self.settings)
-        self.cluster, self.lanes = Cluster(self.settings), [self.config.name]
+        self.cluster, self.queues = Cluster(self.settings), [self.config.name]
         self.consumer = Consumer(self.settings, self.store, Extractors(self.settings))
         self.watcher = Watcher(self.settings, self.config, self.store, "test")
 
@@ -126,16 +126,16 @@ class Stages:
     def work(self):
         """Settle batches, through any back-off, until none is left."""
         wait_until(
-            lambda: not self._work_on_all_due() and not self.lane.backlog, 30, explain=lambda: self.lane
+            lambda: not self._work_on_all_due() and not self.queue.backlog, 30, explain=lambda: self.queue
         )
 
     def catch_up(self):
         def is_caught_up():
-            self.watcher.look()
+            self.watcher.poll()
             self.work()
-            return not self.lane.watching.lag_operations
+            return not self.queue.watching.lag_operations
 
-        wait_until(is_caught_up, 30, explain=lambda: self.lane)
+        wait_until(is_caught_up, 30, explain=lambda: self.queue)
 
     def backfill(self, **how):
         Control(self.settings).start(self.config, **how)
@@ -148,21 +148,21 @@ class Stages:
             while not feeder.feed(1):
                 pass
             self._work_on_all_due()
-            return self.lane.job.state == "done"
+            return self.queue.job.state == "done"
 
-        wait_until(is_done, 30, explain=lambda: self.lane)
-        return self.lane.job
+        wait_until(is_done, 30, explain=lambda: self.queue)
+        return self.queue.job
 
     @property
-    def lane(self):
-        return read_state(self.store, self.lanes).lanes[0]
+    def queue(self):
+        return read_state(self.store, self.queues).queues[0]
 
     @property
     def failures(self):
-        return {it.id: it.reason for it in Failures(self.store).read()}
+        return {it.id: it.reason for it in DeadLetters(self.store).read()}
 
     def _work_on_all_due(self):
-        while self.consumer.attempt(self.lanes):
+        while self.consumer.attempt(self.queues):
             pass
 
 

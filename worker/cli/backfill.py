@@ -11,7 +11,7 @@ from worker.errors import ExitCode, SettingsError
 from worker.settings import IndexSettings, Settings
 
 if TYPE_CHECKING:
-    from worker.pipeline.backfill import Control
+    from worker.backfilling.control import Control
     from worker.queue.jobs import Job
 
 
@@ -52,8 +52,8 @@ def backfill(
 
     The running workers do the work, with their own settings. Ctrl-C cancels; --resume continues.
     """
+    from worker.backfilling.control import Control
     from worker.cli.backfill_progress import follow, no_worker
-    from worker.pipeline.backfill import Control
 
     if dry_run + cancel + resume > 1 or ((cancel or resume) and (query or force)):
         raise click.UsageError("--cancel and --resume go without each other, --dry-run, --query and --force.")
@@ -95,11 +95,11 @@ def _start(control: "Control", config: IndexSettings, query: Any, force: bool, r
 def _show_counts(job: "Job", as_json: bool) -> None:
     if as_json:
         print_json(
-            {"index": job.lane, "state": job.state, "total": job.total, **job.counts, "changed": job.changed}
+            {"index": job.queue, "state": job.state, "total": job.total, **job.counts, "changed": job.changed}
         )
     elif job.state == "running":
         click.echo(
-            f"{job.lane}: backfilling {job.total:,} documents. Follow it with `kp-enrich backfill --resume`."
+            f"{job.queue}: backfilling {job.total:,} documents. Follow it with `kp-enrich backfill --resume`."
         )
     else:
         counts = ", ".join(f"{count:,} {outcome}" for outcome, count in job.counts.items())
@@ -108,12 +108,12 @@ def _show_counts(job: "Job", as_json: bool) -> None:
             f"in {(job.ended_ms - job.started_ms) / 1000:,.1f} s" if job.state == "done" else "when cancelled"
         )
         advice = " See `kp-enrich failed`." if job.counts["failed"] else ""
-        click.echo(f"{job.lane}: {counts}{changed} {ending}.{advice}")
+        click.echo(f"{job.queue}: {counts}{changed} {ending}.{advice}")
 
 
 def _show_preview(settings: Settings, config: IndexSettings, query: Any, force: bool, as_json: bool) -> None:
+    from worker.backfilling.preview import preview
     from worker.cli.tables import table
-    from worker.pipeline.preview import preview
 
     found = preview(settings, config, query, force)
     if as_json:

@@ -5,9 +5,9 @@ import time
 from rich import progress
 from rich.console import Console
 
+from worker.backfilling.control import Control
 from worker.cli.output import plain
 from worker.errors import RetryError
-from worker.pipeline.backfill import Control
 from worker.queue.jobs import Job
 
 _PATIENCE_SECONDS = 60
@@ -15,7 +15,7 @@ _LINE_SECONDS = 10
 
 
 def no_worker(job: Job) -> str:
-    return f"No worker is running for {job.lane}: the backfill waits until you start `kp-enrich run`."
+    return f"No worker is running for {job.queue}: the backfill waits until you start `kp-enrich run`."
 
 
 def follow(control: Control, jobs: list[Job]) -> list[Job]:
@@ -40,7 +40,7 @@ def follow(control: Control, jobs: list[Job]) -> list[Job]:
                     follower.update()
     except KeyboardInterrupt:
         for job in jobs:
-            control.cancel(control.settings.index(job.lane))
+            control.cancel(control.settings.index(job.queue))
         console.print("Cancelled. Continue with `kp-enrich backfill --resume`.")
         raise
     return [it.job for it in followers]
@@ -49,7 +49,7 @@ def follow(control: Control, jobs: list[Job]) -> list[Job]:
 class _Follower:
     def __init__(self, control: Control, job: Job, bars: progress.Progress) -> None:
         self.job, self._control, self._bars = job, control, bars
-        bars.add_task(job.lane, total=job.total, completed=job.done, rate="")
+        bars.add_task(job.queue, total=job.total, completed=job.done, rate="")
         self._task, self._note = bars.tasks[-1], ""
         self._served_at = self._line_at = time.monotonic()
 
@@ -62,7 +62,7 @@ class _Follower:
             self._note = note
         if not note and not console.is_terminal and time.monotonic() - self._line_at > _LINE_SECONDS:
             left = f", {self._task.time_remaining:,.0f} s left" if self._task.time_remaining else ""
-            console.print(f"{job.lane}: {job.done:,} of {job.total:,}, {rate}{left}")
+            console.print(f"{job.queue}: {job.done:,} of {job.total:,}, {rate}{left}")
             self._line_at = time.monotonic()
 
     def _poll(self) -> str:
@@ -76,5 +76,7 @@ class _Follower:
             self._served_at = time.monotonic()
             return trouble and f"Waiting: {trouble}"
         if time.monotonic() - self._served_at > _PATIENCE_SECONDS:
-            raise RetryError(f"no worker has started for {self.job.lane}; the backfill goes on when one does")
+            raise RetryError(
+                f"no worker has started for {self.job.queue}; the backfill goes on when one does"
+            )
         return no_worker(self.job)

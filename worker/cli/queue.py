@@ -79,12 +79,12 @@ def failed(
 ) -> None:
     """List the documents that were set aside, with reasons, or replay them."""
     from worker.cli.tables import table
-    from worker.queue.failures import Failures
+    from worker.queue.failures import DeadLetters
     from worker.queue.store import Store
 
     if replay and clear:
         raise click.UsageError("Give --replay or --clear, not both.")
-    failures = Failures(Store(settings))
+    failures = DeadLetters(Store(settings))
     chosen = [it for it in failures.read() if reason in (None, it.reason) and (not ids or it.id in ids)]
     if replay:
         count = failures.replay(chosen, settings.batch_size)

@@ -23,8 +23,8 @@ def setup(settings: Settings, print_mapping: bool) -> None:
     from worker.cluster.gateway import Cluster
     from worker.cluster.layout import Layout
     from worker.monitoring.exposure import exposure
-    from worker.pipeline.setup import set_up
     from worker.queue.store import Store
+    from worker.setup import set_up
 
     cluster = Cluster(settings)
     if print_mapping:

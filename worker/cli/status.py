@@ -10,7 +10,7 @@ from worker.cli.output import plain, print_json
 from worker.settings import Settings
 
 if TYPE_CHECKING:
-    from worker.monitoring.status import IndexStatus, Status
+    from worker.monitoring.status import IndexStatus, StatusReport
 
 _COLUMNS = ("index", "documents", "coverage", "missing", "stale", "queued", "oldest", "watcher lag")
 
@@ -36,7 +36,7 @@ def status(context: click.Context, settings: Settings, as_json: bool) -> None:
     context.exit(found.exit_code)
 
 
-def _lines(found: "Status") -> Iterator[str]:
+def _lines(found: "StatusReport") -> Iterator[str]:
     from worker.cli.tables import table
 
     yield f"Cluster  {found.cluster} ({found.engine or 'no answer'})"

@@ -47,7 +47,7 @@ def require_whole_view(cluster: Cluster, index: Index, routing: str | None = Non
 def alias_of(index: Index) -> str:
     """The name of our hidden alias. It starts with the index's name, so that the same roles cover it."""
     start = index.name.encode()[:200].decode(errors="ignore")
-    return f"{start}-kp-enrich-{hashlib.sha256(index.incarnation.encode()).hexdigest()[:12]}"
+    return f"{start}-kp-enrich-{hashlib.sha256(index.history_id.encode()).hexdigest()[:12]}"
 
 
 def our_aliases(index: Index) -> list[str]:

@@ -35,7 +35,7 @@ class Index:
         return str(self.settings.get("index.uuid", self.name))
 
     @property
-    def incarnation(self) -> str:
+    def history_id(self) -> str:
         """Changes when the index is re-created or restored, after which sequence numbers start afresh."""
         return f"{self.uuid}{self.settings.get('index.history.uuid', '')}"
 
@@ -103,7 +103,7 @@ def describe(cluster: Cluster, config: IndexSettings, name: str | None = None) -
 def describe_again(cluster: Cluster, config: IndexSettings, index: Index) -> Index:
     """The index as it is now. Raises RetryError if another has taken its name."""
     found = describe(cluster, config, index.name)
-    if [it.incarnation for it in found] != [index.incarnation]:
+    if [it.history_id for it in found] != [index.history_id]:
         raise RetryError(f"the index {index.name} was replaced just now")
     return found[0]
 

@@ -31,7 +31,7 @@ class Checkpoint(NamedTuple):
     refreshes: int = 0
 
 
-class Page(NamedTuple):
+class Listing(NamedTuple):
     references: list[Reference]
     position: int
     """Every document up to here has been listed."""
@@ -79,7 +79,7 @@ class Shard:
 
     @property
     def key(self) -> str:
-        return shard_key(self.index.incarnation, self.number)
+        return shard_key(self.index.history_id, self.number)
 
     def search(self, body: Mapping[str, Any], **parameters: Any) -> Any:
         # Replicas that copy segments lag behind a refresh.
@@ -93,26 +93,26 @@ class Shard:
         found = self.search(body | {"query": self._matching(queries)})["hits"]
         return found["hits"][0]["sort"][0] if found["hits"] else START, found.get("total", {}).get("value", 0)
 
-    def page(self, after: int, until: int, size: int, queries: Sequence[Query] = ()) -> Page:
+    def page(self, after: int, until: int, size: int, queries: Sequence[Query] = ()) -> Listing:
         """Up to `size` matches written after one position and up to another, oldest first.
 
-        It looks at a stretch that widens until it holds something, so a page of a huge shard stays cheap.
+        It looks at a range that widens until it holds something, so a page of a huge shard stays cheap.
         """
         size = min(size, self.index.largest_page - 1)
-        stretch = size
+        width = size
         while True:
-            end = min(until, after + stretch)
+            end = min(until, after + width)
             hits = self._oldest([{"range": {"_seq_no": {"gt": after, "lte": end}}}, *queries], size + 1)
             if len(hits) > size // 4 or end == until:
                 break
-            stretch *= 8
+            width *= 8
         if len(hits) > size:
             # In a shrunk index several documents can share a number, so a page must not end among them.
             end = max(hits[0]["sort"][0], hits[-1]["sort"][0] - 1)
             hits = [hit for hit in hits if hit["sort"][0] <= end]
             if len(hits) > size:
                 hits = self._oldest([{"term": {"_seq_no": end}}, *queries], self.index.largest_page)
-        return Page([Reference(hit["_id"], hit.get("_routing"), self.number) for hit in hits], end)
+        return Listing([Reference(hit["_id"], hit.get("_routing"), self.number) for hit in hits], end)
 
     def _oldest(self, queries: Sequence[Query], size: int) -> list[dict[str, Any]]:
         body = {"size": size, "_source": False, "sort": _OLDEST_FIRST, "track_total_hits": False}
@@ -126,6 +126,6 @@ class Shard:
         return {"bool": {"filter": [*queries, self.index.filter or {"match_all": {}}]}}
 
 
-def shard_key(incarnation: str, number: int) -> str:
+def shard_key(history_id: str, number: int) -> str:
     """What positions in a shard are filed under."""
-    return f"{incarnation}/{number}"
+    return f"{history_id}/{number}"

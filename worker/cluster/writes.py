@@ -90,14 +90,14 @@ class Writer:
         self._check_view(index, first.routing or first.reference.id)
         if not was_whole:
             raise ConflictError(f"the view of {index.name} was not yet known to be whole when it was read")
-        if not self._alias_works.get(index.incarnation) or guards.alias_of(index) not in index.aliases:
+        if not self._alias_works.get(index.history_id) or guards.alias_of(index) not in index.aliases:
             self._ask_for_alias(index, config)
-        alias = guards.alias_of(index) if self._alias_works[index.incarnation] else ""
+        alias = guards.alias_of(index) if self._alias_works[index.history_id] else ""
         yield from _Sender(self._cluster, index, config, method, alias, refresh).write(changes)
 
     def _ask_for_alias(self, index: Index, config: IndexSettings) -> None:
-        if self._alias_works.get(index.incarnation, True):
-            self._alias_works[index.incarnation] = guards.add_alias(self._cluster, index, config)
+        if self._alias_works.get(index.history_id, True):
+            self._alias_works[index.history_id] = guards.add_alias(self._cluster, index, config)
 
     def _check_view(self, index: Index, routing: str | None) -> None:
         self._seen_whole.discard(index.name)
@@ -231,7 +231,7 @@ class _Sender:
     def _was_replaced(self) -> bool:
         with suppress(KpError):
             found = describe(self.cluster, self.config, self.index.name)
-            return [it.incarnation for it in found] != [self.index.incarnation]
+            return [it.history_id for it in found] != [self.index.history_id]
         return False
 
     def _written(self, change: Change, item: dict[str, Any]) -> Written:

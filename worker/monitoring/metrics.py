@@ -18,11 +18,11 @@ class Collector:
     """Reads Redis at each scrape, and never the cluster."""
 
     store: Store
-    lanes: list[str]
+    queues: list[str]
 
     def collect(self) -> Iterator[Metric]:
         try:
-            state = read_state(self.store, self.lanes)
+            state = read_state(self.store, self.queues)
         except KpError:
             state = None
         yield _metric("kp_redis_up", "Whether this worker could read Redis.", {(): bool(state)})
@@ -37,7 +37,7 @@ def _overall(state: State) -> Iterator[Metric]:
     yield _metric(
         "kp_remaining_documents",
         "The backlog, and what backfills have yet to queue. Scale on this.",
-        {(): state.backlog + sum(lane.backfill_unqueued for lane in state.lanes)},
+        {(): state.backlog + sum(queue.backfill_unqueued for queue in state.queues)},
     )
     yield _metric("kp_dead_letters", "Documents and entries set aside.", {(): state.dead_letters})
     yield _metric(
@@ -48,41 +48,41 @@ def _overall(state: State) -> Iterator[Metric]:
 
 
 def _by_index(state: State) -> Iterator[Metric]:
-    lanes = state.lanes
-    watched = [(lane.name, lane.watching) for lane in lanes if lane.watching]
+    queues = state.queues
+    watched = [(queue.name, queue.watching) for queue in queues if queue.watching]
     yield _metric(
         "kp_documents_total",
         "Documents handled.",
-        {(lane.name, outcome): count for lane in lanes for outcome, count in lane.documents.items()},
+        {(queue.name, outcome): count for queue in queues for outcome, count in queue.documents.items()},
         "index",
         "outcome",
     )
     yield _metric(
         "kp_stage_seconds_total",
         "Time that batches spent in each stage.",
-        {(lane.name, stage): seconds for lane in lanes for stage, seconds in lane.stage_seconds.items()},
+        {(queue.name, stage): seconds for queue in queues for stage, seconds in queue.stage_seconds.items()},
         "index",
         "stage",
     )
-    yield _metric("kp_batches_total", "Batches handled.", {(it.name,): it.batches for it in lanes}, "index")
+    yield _metric("kp_batches_total", "Batches handled.", {(it.name,): it.batches for it in queues}, "index")
     yield _metric(
         "kp_retries_total",
         "Documents put back for another try.",
-        {(it.name,): it.retries for it in lanes},
+        {(it.name,): it.retries for it in queues},
         "index",
     )
     yield _metric(
         "kp_queue_documents",
         "IDs waiting or in hand.",
-        {(it.name, "live"): it.backlog for it in lanes}
-        | {(it.name, "backfill"): it.backfill_backlog for it in lanes},
+        {(it.name, "live"): it.backlog for it in queues}
+        | {(it.name, "backfill"): it.backfill_backlog for it in queues},
         "index",
         "queue",
     )
     yield _metric(
         "kp_backlog_oldest_seconds",
         "Age of the oldest live ID.",
-        {(it.name,): it.oldest_seconds for it in lanes},
+        {(it.name,): it.oldest_seconds for it in queues},
         "index",
     )
     yield _metric(
@@ -100,7 +100,7 @@ def _by_index(state: State) -> Iterator[Metric]:
     yield _metric(
         "kp_model_info",
         "The models in use.",
-        {(lane.name, model): 1 for lane in lanes for model in lane.models},
+        {(queue.name, model): 1 for queue in queues for model in queue.models},
         "index",
         "model",
     )

@@ -13,9 +13,9 @@ from worker.errors import ExitCode, UnsafeError, exit_code
 from worker.monitoring.coverage import Coverage, read_coverage
 from worker.monitoring.exposure import exposure
 from worker.monitoring.metrics import watcher_lag_seconds
-from worker.queue.state import LaneState, State, read_state
+from worker.queue.state import QueueState, State, read_state
 from worker.queue.store import Store
-from worker.queue.workers import Worker, ruling
+from worker.queue.workers import Worker, serving
 from worker.settings import IndexSettings, Settings
 
 LATE_SECONDS = 60
@@ -51,7 +51,7 @@ class WorkerStatus:
 
 
 @dataclass
-class Status:
+class StatusReport:
     """Each problem and note is one line, with its remedy. A note may be just as intended."""
 
     cluster: str
@@ -77,9 +77,9 @@ class Status:
                 self.problems.append(str(problem))
 
 
-def read_status(settings: Settings, cluster: Cluster, store: Store) -> Status:
+def read_status(settings: Settings, cluster: Cluster, store: Store) -> StatusReport:
     """Gather what can be had. A server that is down is a problem in the result, not an exception."""
-    status, state = Status(cluster.address, store.address), None
+    status, state = StatusReport(cluster.address, store.address), None
     configs = {config.name: config for config in settings.indices}
     try:
         status.engine = str(cluster.engine)
@@ -90,15 +90,15 @@ def read_status(settings: Settings, cluster: Cluster, store: Store) -> Status:
         store.check()
     except KpError as error:
         status.add(error)
-    lanes = {lane.name: lane for lane in state.lanes} if state else {}
-    for name in configs or lanes:
-        index = _from_queue(lanes[name], state.now_ms) if state else IndexStatus(name)
+    queues = {queue.name: queue for queue in state.queues} if state else {}
+    for name in configs or queues:
+        index = _from_queue(queues[name], state.now_ms) if state else IndexStatus(name)
         status.indices.append(index)
         if status.engine and name in configs:
-            _ask_cluster(status, index, cluster, configs[name], lanes[name].recipe if state else "")
+            _ask_cluster(status, index, cluster, configs[name], queues[name].recipe if state else "")
         if state:
             # An old index may be read-only for good. A block is a problem only while it holds up work.
-            found = _lane_problems(lanes[name], state, is_watched=settings.watch != "off")
+            found = _queue_problems(queues[name], state, is_watched=settings.watch != "off")
             status.add(*(problem for problem in found if problem not in status.notes))
     if state:
         status.queued, status.failed = state.backlog, state.dead_letters
@@ -110,19 +110,19 @@ def read_status(settings: Settings, cluster: Cluster, store: Store) -> Status:
     return status
 
 
-def _from_queue(lane: LaneState, now_ms: int) -> IndexStatus:
+def _from_queue(queue: QueueState, now_ms: int) -> IndexStatus:
     return IndexStatus(
-        lane.name,
-        queued=lane.backlog + lane.backfill_backlog,
-        oldest_seconds=lane.oldest_seconds,
-        watcher_lag_seconds=watcher_lag_seconds(lane.watching, now_ms) if lane.watching else None,
-        models=lane.models,
-        backfill=Backfill(lane.job.state, lane.job.done, lane.job.total) if lane.job else None,
+        queue.name,
+        queued=queue.backlog + queue.backfill_backlog,
+        oldest_seconds=queue.oldest_seconds,
+        watcher_lag_seconds=watcher_lag_seconds(queue.watching, now_ms) if queue.watching else None,
+        models=queue.models,
+        backfill=Backfill(queue.job.state, queue.job.done, queue.job.total) if queue.job else None,
     )
 
 
 def _ask_cluster(
-    status: Status, index: IndexStatus, cluster: Cluster, config: IndexSettings, recipe: str
+    status: StatusReport, index: IndexStatus, cluster: Cluster, config: IndexSettings, recipe: str
 ) -> None:
     try:
         concrete = describe(cluster, config)
@@ -146,26 +146,26 @@ def _ask_cluster(
         )
 
 
-def _lane_problems(lane: LaneState, state: State, *, is_watched: bool) -> Iterator[str]:
-    serving = [worker for worker in state.workers if lane.name in worker.configurations]
-    if not serving:
+def _queue_problems(queue: QueueState, state: State, *, is_watched: bool) -> Iterator[str]:
+    configured = [worker for worker in state.workers if queue.name in worker.configurations]
+    if not configured:
         if state.workers:
-            yield f"no worker is configured for {lane.name}: start `kp-enrich run` with that index"
+            yield f"no worker is configured for {queue.name}: start `kp-enrich run` with that index"
         return
-    working = ruling(state.workers, lane.name)
-    for worker in serving:
+    working = serving(state.workers, queue.name)
+    for worker in configured:
         if worker not in working and not worker.is_stuck:
-            yield f"{_named(worker)} stands back from {lane.name}: restart it with the newest settings"
-    if lane.waiting_on and lane.backlog + lane.backfill_backlog:
-        yield f"work on {lane.name} is being retried, because {lane.waiting_on}"
-    elif lane.oldest_seconds > LATE_SECONDS:
-        yield f"an ID of {lane.name} has waited {lane.oldest_seconds:.0f} s: add workers"
-    if lane.job and lane.job.state == "running" and lane.job.problem:
-        yield f"the backfill of {lane.name} is waiting, because {lane.job.problem}"
-    if lane.watching and is_watched:
-        yield from lane.watching.problems
-        if (lag := watcher_lag_seconds(lane.watching, state.now_ms)) > LATE_SECONDS:
-            yield f"the watcher is {lag:.0f} s behind on {lane.name}: see the workers' logs"
+            yield f"{_named(worker)} stands back from {queue.name}: restart it with the newest settings"
+    if queue.waiting_on and queue.backlog + queue.backfill_backlog:
+        yield f"work on {queue.name} is being retried, because {queue.waiting_on}"
+    elif queue.oldest_seconds > LATE_SECONDS:
+        yield f"an ID of {queue.name} has waited {queue.oldest_seconds:.0f} s: add workers"
+    if queue.job and queue.job.state == "running" and queue.job.problem:
+        yield f"the backfill of {queue.name} is waiting, because {queue.job.problem}"
+    if queue.watching and is_watched:
+        yield from queue.watching.problems
+        if (lag := watcher_lag_seconds(queue.watching, state.now_ms)) > LATE_SECONDS:
+            yield f"the watcher is {lag:.0f} s behind on {queue.name}: see the workers' logs"
 
 
 def _overall_problems(state: State) -> Iterator[str]:

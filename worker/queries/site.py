@@ -11,8 +11,8 @@ from worker.cluster.gateway import Cluster, path
 from worker.cluster.indices import describe
 from worker.cluster.layout import Layouts
 from worker.configuration import load_settings
+from worker.enriching.extractors import Extractors
 from worker.errors import NotFoundError, SettingsError
-from worker.pipeline.extractors import Extractors
 from worker.queries import limits
 from worker.settings import Settings
 

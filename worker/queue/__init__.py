@@ -1,1 +1,1 @@
-"""Everything that is kept in Redis. All commands go through `store.Store`."""
+"""Everything that is kept in Redis. No other package sends it a command of its own making."""

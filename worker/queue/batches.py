@@ -1,6 +1,6 @@
-"""The queue: batches of IDs that stay in Redis until their results are stored.
+"""Batches of IDs, which stay in Redis until their results are stored.
 
-Each configured index is a lane, with one sorted set for live batches and one for backfill. A batch's score is
+Each configured index has a queue: one sorted set for live batches and one for backfill. A batch's score is
 when it may next be claimed, which covers waiting, backing off and being leased alike.
 """
 
@@ -16,7 +16,10 @@ from worker import jsonio
 from worker.queue.store import Command, Store
 from worker.references import Reference
 
-# Arguments: prefix, then the lanes. Live batches of any lane go first; a cancelled backfill's never go.
+_STORED_NAMES = {"queue": "lane", "history_id": "incarnation"}
+"""The fields of a batch that have another name in Redis."""
+
+# Arguments: prefix, then the queues. Live batches of any queue go first; a cancelled backfill's never go.
 _FIND = """
 local function find(first, visit)
     for _, kind in ipairs({'live', 'backfill'}) do
@@ -56,10 +59,10 @@ end
 class Batch:
     """Documents of one index to look at."""
 
-    lane: str
+    queue: str
     index: str
     references: Sequence[Reference]
-    incarnation: str = ""
+    history_id: str = ""
     """Of the concrete index in which we found them; empty if a producer named them."""
     rewrite: Literal["edited", "stale", "all"] = "stale"
     """Those whose text has changed, also those enriched with other settings or another model, or all."""
@@ -83,11 +86,13 @@ class Batch:
         # By column, and with one value for a uniform column, an ID costs little more than its own bytes.
         ids, *others = zip(*self.references, strict=True)
         columns = [ids, *(column[:1] if len(set(column)) == 1 else column for column in others)]
-        return jsonio.dumps(vars(self) | {"references": columns})
+        values = vars(self) | {"references": columns}
+        return jsonio.dumps({_STORED_NAMES.get(name, name): value for name, value in values.items()})
 
     @classmethod
     def decode(cls, data: bytes) -> "Batch":
-        values = jsonio.known(cls, jsonio.loads(data))
+        values = jsonio.loads(data)
+        values = jsonio.known(cls, values | {name: values[key] for name, key in _STORED_NAMES.items()})
         ids, *others = values["references"]
         columns = (column * len(ids) if len(column) == 1 else column for column in others)
         values["references"] = list(map(Reference, ids, *columns))
@@ -105,7 +110,7 @@ class Lease(NamedTuple):
     failures_exist: bool
 
 
-class Queue:
+class Batches:
     """Methods that return commands leave it to the caller to run them atomically with its own."""
 
     def __init__(self, store: Store, lease_seconds: float = 0) -> None:
@@ -120,29 +125,29 @@ class Queue:
             batch, id = replace(batch, born_ms=batch.born_ms or now_ms), secrets.token_urlsafe(9)
             commands += [
                 ("HSET", key("batches"), id, batch.encode()),
-                ("ZADD", self._queue(batch), now_ms + int(delay_seconds * 1000), id),
-                ("HINCRBY", key("sizes"), self._queue(batch), len(batch.references)),
+                ("ZADD", self._key(batch), now_ms + int(delay_seconds * 1000), id),
+                ("HINCRBY", key("sizes"), self._key(batch), len(batch.references)),
             ]
             if not batch.job:
-                commands.append(("ZADD", key("born", batch.lane), batch.born_ms, id))
+                commands.append(("ZADD", key("born", batch.queue), batch.born_ms, id))
         return commands
 
-    def count_due(self, lanes: Sequence[str]) -> int:
+    def count_due(self, queues: Sequence[str]) -> int:
         """How many batches could be claimed now."""
-        return int(self._store.script(_FIND + _COUNT_DUE, self._store.key(""), *lanes))
+        return int(self._store.script(_FIND + _COUNT_DUE, self._store.key(""), *queues))
 
-    def size(self, kind: Literal["live", "backfill"], lane: str) -> int:
+    def size(self, kind: Literal["live", "backfill"], queue: str) -> int:
         """How many IDs are waiting or in hand."""
-        return int(self._store.call("HGET", self._store.key("sizes"), self._store.key(kind, lane)) or 0)
+        return int(self._store.call("HGET", self._store.key("sizes"), self._store.key(kind, queue)) or 0)
 
     def held(self) -> set[bytes]:
         """The batches that are in hand."""
         return set(self._store.call("HKEYS", self._held))
 
-    def claim(self, lanes: Sequence[str]) -> Lease | None:
-        """Lease the batch that has been due longest, from the first of these lanes that has one."""
+    def claim(self, queues: Sequence[str]) -> Lease | None:
+        """Lease the batch that has been due longest, from the first of these queues that has one."""
         token = secrets.token_urlsafe(9)
-        found = self._store.script(_FIND + _CLAIM, self._store.key(""), token, self._lease_ms, *lanes)
+        found = self._store.script(_FIND + _CLAIM, self._store.key(""), token, self._lease_ms, *queues)
         if not found:
             return None
         return Lease(found[0].decode(), token, Batch.decode(found[1]), bool(found[2]), bool(found[3]))
@@ -155,8 +160,8 @@ class Queue:
         def renew() -> None:
             while not done.wait(self._lease_ms / 3000):
                 with suppress(KpError):
-                    queue = self._queue(lease.batch)
-                    self._store.script(_RENEW, self._held, lease.id, lease.token, queue, self._lease_ms)
+                    key = self._key(lease.batch)
+                    self._store.script(_RENEW, self._held, lease.id, lease.token, key, self._lease_ms)
 
         threading.Thread(target=renew, daemon=True).start()
         try:
@@ -170,11 +175,11 @@ class Queue:
         dropping: list[Command] = [
             ("HDEL", self._held, lease.id),
             ("HDEL", key("batches"), lease.id),
-            ("ZREM", self._queue(batch), lease.id),
-            ("ZREM", key("born", batch.lane), lease.id),
-            ("HINCRBY", key("sizes"), self._queue(batch), -len(batch.references)),
+            ("ZREM", self._key(batch), lease.id),
+            ("ZREM", key("born", batch.queue), lease.id),
+            ("HINCRBY", key("sizes"), self._key(batch), -len(batch.references)),
         ]
         return self._store.atomically([*dropping, *commands], (self._held, lease.id, lease.token)) is not None
 
-    def _queue(self, batch: Batch) -> str:
-        return self._store.key("backfill" if batch.job else "live", batch.lane)
+    def _key(self, batch: Batch) -> str:
+        return self._store.key("backfill" if batch.job else "live", batch.queue)

@@ -9,7 +9,7 @@ from worker.queue.store import Command, Store, pairs
 _TURN = "turn"
 _MOST_NOTES = 2000  # A note that is dropped costs only a second look at its documents.
 
-Stretch = tuple[int, int]
+SeqRange = tuple[int, int]
 """Sequence numbers after the first, up to and including the second."""
 
 
@@ -18,12 +18,12 @@ class OvertakenError(Exception):
 
 
 class Cursors:
-    """The cursors of one lane, by `shard_key`. A missing one means that the shard is read from its start."""
+    """The cursors of one queue, by `shard_key`. A missing one means that the shard is read from its start."""
 
-    def __init__(self, store: Store, lane: str) -> None:
+    def __init__(self, store: Store, queue: str) -> None:
         self._store = store
-        self._positions, self._own = store.key("cursors", lane), store.key("own", lane)
-        self._lane = lane
+        self._positions, self._own = store.key("cursors", queue), store.key("own", queue)
+        self._queue = queue
         self._turn = ""
 
     def read(self) -> dict[str, int]:
@@ -33,10 +33,10 @@ class Cursors:
         return {key: int(position) for key, position in found.items()}
 
     def begin(self, positions: Mapping[str, int]) -> None:
-        """Start from these positions, unless the lane has been started before."""
-        lanes = self._store.key("lanes")
+        """Start from these positions, unless the queue has been started before."""
+        queues = self._store.key("lanes")
         setting: list[Command] = [("HSETNX", self._positions, *pair) for pair in positions.items()]
-        self._store.atomically([*setting, ("HSET", lanes, self._lane, 1)], (lanes, self._lane, ""))
+        self._store.atomically([*setting, ("HSET", queues, self._queue, 1)], (queues, self._queue, ""))
 
     def move(self, positions: Mapping[str, int], commands: Iterable[Command] = ()) -> None:
         """Move cursors and run the commands, unless the cursors were moved or lost since `read`."""
@@ -56,20 +56,20 @@ class Cursors:
             [("RPUSH", self._own, jsonio.dumps(note)), ("LTRIM", self._own, -_MOST_NOTES, -1)] if note else []
         )
 
-    def take_own(self) -> dict[str, list[Stretch]]:
+    def take_own(self) -> dict[str, list[SeqRange]]:
         """What has been noted since the last call."""
         notes, _ = self._store.atomically([("LRANGE", self._own, 0, -1), ("DEL", self._own)])
-        own: dict[str, list[Stretch]] = {}
+        own: dict[str, list[SeqRange]] = {}
         for note in notes:
-            for key, stretches in jsonio.loads(note).items():
-                own.setdefault(key, []).extend(map(tuple, stretches))
+            for key, ranges in jsonio.loads(note).items():
+                own.setdefault(key, []).extend(map(tuple, ranges))
         return own
 
 
-def merge(stretches: Iterable[Stretch]) -> list[Stretch]:
-    """The same numbers in as few stretches as can be, in order."""
-    merged: list[Stretch] = []
-    for after, until in sorted(stretches):
+def merge(ranges: Iterable[SeqRange]) -> list[SeqRange]:
+    """The same numbers in as few ranges as can be, in order."""
+    merged: list[SeqRange] = []
+    for after, until in sorted(ranges):
         if merged and after <= merged[-1][1]:
             merged[-1] = merged[-1][0], max(until, merged[-1][1])
         else:
@@ -77,8 +77,8 @@ def merge(stretches: Iterable[Stretch]) -> list[Stretch]:
     return merged
 
 
-def gaps(whole: Stretch, taken: Sequence[Stretch]) -> list[Stretch]:
-    """What is left of `whole` without the merged stretches in `taken`."""
+def gaps(whole: SeqRange, taken: Sequence[SeqRange]) -> list[SeqRange]:
+    """What is left of `whole` without the merged ranges in `taken`."""
     (position, end), left = whole, []
     for after, until in (*taken, (end, end)):
         if position < min(after, end):

@@ -5,7 +5,7 @@ from itertools import groupby
 from typing import NamedTuple, TypeVar
 
 from worker import jsonio
-from worker.queue.batches import Batch, Queue
+from worker.queue.batches import Batch, Batches
 from worker.queue.store import Command, Store
 from worker.references import Reference, encode_entry
 
@@ -23,10 +23,10 @@ end
 """
 
 
-class Failure(NamedTuple):
+class DeadLetter(NamedTuple):
     """For the reason `malformed`, the ID is the start of the entry."""
 
-    lane: str
+    queue: str
     index: str  # type: ignore[assignment]
     id: str
     routing: str | None
@@ -35,44 +35,44 @@ class Failure(NamedTuple):
     at_ms: int = 0
 
 
-class Failures:
+class DeadLetters:
     """A document is listed once, with its latest reason, until it is stored, replayed or cleared."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
         self._records, self._order = store.key("failed"), store.key("failed", "order")
 
-    def adding(self, failures: Iterable[Failure], now_ms: int) -> Iterator[Command]:
+    def adding(self, failures: Iterable[DeadLetter], now_ms: int) -> Iterator[Command]:
         for failure in failures:
             yield "HSET", self._records, _key(failure), jsonio.dumps(tuple(failure._replace(at_ms=now_ms)))
             yield "ZADD", self._order, now_ms, _key(failure)
 
     def resolving(self, batch: Batch, references: Sequence[Reference]) -> Iterator[Command]:
         """Forget the failures of documents that are now in order."""
-        for index in {batch.index, batch.lane}:
-            yield from self._removing([jsonio.dumps((batch.lane, index, *it[:2])) for it in references])
+        for index in {batch.index, batch.queue}:
+            yield from self._removing([jsonio.dumps((batch.queue, index, *it[:2])) for it in references])
 
     def trim(self) -> None:
         self._store.script(_TRIM, self._records, MOST_KEPT)
 
-    def read(self) -> list[Failure]:
+    def read(self) -> list[DeadLetter]:
         """All of them, newest first."""
         keys = self._store.call("ZREVRANGE", self._order, 0, -1)
         pages = (self._store.call("HMGET", self._records, *page) for page in _pages(keys))
-        return [Failure(*jsonio.loads(record)) for page in pages for record in page if record]
+        return [DeadLetter(*jsonio.loads(record)) for page in pages for record in page if record]
 
-    def clear(self, failures: Sequence[Failure]) -> None:
+    def clear(self, failures: Sequence[DeadLetter]) -> None:
         for page in _pages(failures):
             self._store.atomically(self._removing(list(map(_key, page))))
 
-    def replay(self, failures: Sequence[Failure], batch_size: int) -> int:
+    def replay(self, failures: Sequence[DeadLetter], batch_size: int) -> int:
         """Queue them again, and return how many. A malformed entry cannot be, and stays."""
         usable = sorted((it for it in failures if it.reason != "malformed"), key=lambda it: it[:2])
-        for (lane, index), group in groupby(usable, key=lambda it: it[:2]):
+        for (queue, index), group in groupby(usable, key=lambda it: it[:2]):
             for page in _pages(list(group)):
-                if lane:
-                    batch = Batch(lane, index, [Reference(it.id, it.routing) for it in page])
-                    adding = Queue(self._store).adding(batch.split(batch_size), self._store.now_ms())
+                if queue:
+                    batch = Batch(queue, index, [Reference(it.id, it.routing) for it in page])
+                    adding = Batches(self._store).adding(batch.split(batch_size), self._store.now_ms())
                 else:
                     entries = (encode_entry(it.id, index, it.routing) for it in page)
                     adding = [("RPUSH", self._store.key("ingest"), *entries)]
@@ -83,7 +83,7 @@ class Failures:
         return [("HDEL", self._records, *keys), ("ZREM", self._order, *keys)] if keys else []
 
 
-def _key(failure: Failure) -> bytes:
+def _key(failure: DeadLetter) -> bytes:
     # A write that may have done harm has a key of its own, so that storing the document does not hide it.
     return jsonio.dumps(failure[:5] if failure.reason == "overran" else failure[:4])
 

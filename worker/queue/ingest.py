@@ -7,8 +7,8 @@ from typing import Any
 
 from worker.configuration import load_settings
 from worker.errors import DocumentError
-from worker.queue.batches import Batch, Queue
-from worker.queue.failures import Failure, Failures
+from worker.queue.batches import Batch, Batches
+from worker.queue.failures import DeadLetter, DeadLetters
 from worker.queue.state import counting
 from worker.queue.store import Store
 from worker.references import Reference, encode_entry, parse_entry
@@ -68,10 +68,10 @@ def _connected(settings: Settings) -> Store:
     return _stores[key]
 
 
-def take_in(store: Store, lane_of: Callable[[str | None], str | None], batch_size: int) -> bool:
+def take_in(store: Store, queue_of: Callable[[str | None], str | None], batch_size: int) -> bool:
     """Move some entries into batches or dead letters, as one step. Returns whether there were any.
 
-    `lane_of` gives the lane of an entry's index, or None if no worker serves it.
+    `queue_of` gives the queue of an entry's index, or None if no worker serves it.
     """
     intake, meta = store.key("intake"), store.key("meta")
     if not (peeked := store.script(_PEEK, store.key("ingest"), intake, secrets.token_hex(8), _AT_ONCE)):
@@ -84,23 +84,23 @@ def take_in(store: Store, lane_of: Callable[[str | None], str | None], batch_siz
             index, reference = parse_entry(entry)
         except DocumentError as error:
             shown = entry[:_SHOWN_OF_ENTRY].decode(errors="backslashreplace")
-            failures.append(Failure("", "", shown, None, error.reason, str(error)))
+            failures.append(DeadLetter("", "", shown, None, error.reason, str(error)))
             continue
-        if lane := lane_of(index):
-            groups.setdefault((lane, index or lane), {})[reference] = None
+        if queue := queue_of(index):
+            groups.setdefault((queue, index or queue), {})[reference] = None
         else:
             detail = "no worker is configured for this index"
-            failures.append(Failure("", index or "", *reference[:2], "unknown_index", detail))
+            failures.append(DeadLetter("", index or "", *reference[:2], "unknown_index", detail))
     batches = (part for key, group in groups.items() for part in Batch(*key, list(group)).split(batch_size))
     now_ms = store.now_ms()
     commands = [
         ("LTRIM", intake, len(entries), -1),
         ("HDEL", meta, "turn"),
-        *Queue(store).adding(batches, now_ms),
-        *Failures(store).adding(failures, now_ms),
+        *Batches(store).adding(batches, now_ms),
+        *DeadLetters(store).adding(failures, now_ms),
         *counting(store, "", {"documents:failed": len(failures)}),
     ]
     store.atomically(commands, (meta, "turn", turn))
     if failures:
-        Failures(store).trim()
+        DeadLetters(store).trim()
     return True

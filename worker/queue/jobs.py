@@ -1,4 +1,4 @@
-"""A backfill's record: what it was asked, how far it has got, and its counts. A lane has one at a time."""
+"""A backfill's record: what it was asked, how far it has got, and its counts. A queue has one at a time."""
 
 import secrets
 from collections.abc import Iterable, Mapping
@@ -11,7 +11,7 @@ from worker.queue.store import Command, Store
 
 OUTCOMES = ("enriched", "current", "skipped", "failed")
 
-# Arguments: prefix, lane, then the new job's fields. An earlier job's batches go with it.
+# Arguments: prefix, queue, then the new job's fields. An earlier job's batches go with it.
 _START = """
 local job, queue = ARGV[1] .. 'job:' .. ARGV[2], ARGV[1] .. 'backfill:' .. ARGV[2]
 if redis.call('HGET', job, 'state') == 'running' then return end
@@ -26,11 +26,11 @@ for _, part in ipairs(cjson.decode(ARGV[3])) do redis.call('RPUSH', job .. ':par
 """
 
 
-class Part(NamedTuple):
+class ShardRange(NamedTuple):
     """What is left to list of one shard."""
 
     index: str  # type: ignore[assignment]
-    incarnation: str
+    history_id: str
     shard: int
     after: int
     until: int
@@ -43,7 +43,7 @@ class Part(NamedTuple):
 class Job:
     """`state` is running, cancelled or done."""
 
-    lane: str
+    queue: str
     id: str
     state: str
     query: dict[str, Any] | None
@@ -72,11 +72,11 @@ class Job:
 
 
 class Jobs:
-    """The job of one lane."""
+    """The job of one queue."""
 
-    def __init__(self, store: Store, lane: str) -> None:
-        self._store, self._lane = store, lane
-        self._key, self._parts = store.key("job", lane), store.key("job", lane, "parts")
+    def __init__(self, store: Store, queue: str) -> None:
+        self._store, self._queue = store, queue
+        self._key, self._parts = store.key("job", queue), store.key("job", queue, "parts")
 
     def read(self) -> Job | None:
         names = [field.name for field in fields(Job)] + list(OUTCOMES)
@@ -89,7 +89,7 @@ class Jobs:
             name: int(found[name] or 0) for name in ("total", "started_ms", "ended_ms", "round")
         }
         return Job(
-            self._lane,
+            self._queue,
             **texts,
             **numbers,
             query=jsonio.loads(found["query"]),
@@ -99,37 +99,42 @@ class Jobs:
         )
 
     def start(
-        self, parts: Iterable[Part], total: int, query: Mapping[str, Any] | None, force: bool, rate: float
+        self,
+        parts: Iterable[ShardRange],
+        total: int,
+        query: Mapping[str, Any] | None,
+        force: bool,
+        rate: float,
     ) -> None:
         """Replace the last job, unless it is still running."""
         listed = [part.encode() for part in parts]
         plan = jsonio.dumps(listed)
         facts = {"id": secrets.token_hex(6), "state": "running", "turn": secrets.token_hex(6), "total": total}
         facts |= {"force": int(force), "rate": rate, "query": jsonio.dumps(query), "plan": plan}
-        self._store.script(_START, self._store.key(""), self._lane, plan, *chain(*facts.items()))
+        self._store.script(_START, self._store.key(""), self._queue, plan, *chain(*facts.items()))
 
     def change_state(self, old: str, new: str) -> bool:
         ended_ms = 0 if new == "running" else self._store.now_ms()
         commands = [self.setting(state=new, ended_ms=ended_ms, problem="")]
         return self._store.atomically(commands, (self._key, "state", old)) is not None
 
-    def plan(self) -> list[Part]:
+    def plan(self) -> list[ShardRange]:
         """The parts as they were at the start of this round."""
         return [
-            Part(*jsonio.loads(it))
+            ShardRange(*jsonio.loads(it))
             for it in jsonio.loads(self._store.call("HGET", self._key, "plan") or "[]")
         ]
 
-    def next_part(self) -> Part | None:
+    def next_part(self) -> ShardRange | None:
         found = self._store.call("LINDEX", self._parts, 0)
-        return Part(*jsonio.loads(found)) if found else None
+        return ShardRange(*jsonio.loads(found)) if found else None
 
-    def advance(self, job: Job, rest: Part, commands: Iterable[Command]) -> None:
+    def advance(self, job: Job, rest: ShardRange, commands: Iterable[Command]) -> None:
         """Send what is left of the next part to the back, so that work spreads over the shards."""
         again = [("RPUSH", self._parts, rest.encode())] if rest.after < rest.until else []
         self.step(job, [("LPOP", self._parts), *again, *commands])
 
-    def begin_round(self, job: Job, parts: Iterable[Part]) -> None:
+    def begin_round(self, job: Job, parts: Iterable[ShardRange]) -> None:
         listed = [part.encode() for part in parts]
         pushes = [("RPUSH", self._parts, part) for part in listed]
         self.step(job, [*pushes, self.setting(round=job.round + 1, plan=jsonio.dumps(listed))])

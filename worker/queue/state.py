@@ -13,7 +13,7 @@ STAGES = ("fetch", "extract", "write")
 
 
 class Watching(NamedTuple):
-    """The watcher's last look at a lane."""
+    """The watcher's last poll of a queue."""
 
     worker: str
     mode: str
@@ -26,7 +26,7 @@ class Watching(NamedTuple):
 
 
 @dataclass(frozen=True)
-class LaneState:
+class QueueState:
     """One configured index. Counts only grow, until Redis is wiped."""
 
     name: str
@@ -61,34 +61,34 @@ class LaneState:
 class State:
     now_ms: int
     ingest: int
-    """Producers' entries that no worker has yet sorted into a lane."""
+    """Producers' entries that no worker has yet sorted into a queue."""
     rejected_entries: int
     """How many such entries were ever malformed or for an unknown index."""
     batches_in_hand: int
     dead_letters: int
     workers: list[workers.Worker]
-    lanes: list[LaneState]
+    queues: list[QueueState]
 
     @property
     def backlog(self) -> int:
-        return self.ingest + sum(lane.backlog + lane.backfill_backlog for lane in self.lanes)
+        return self.ingest + sum(queue.backlog + queue.backfill_backlog for queue in self.queues)
 
 
-def counting(store: Store, lane: str, amounts: Mapping[str, float]) -> list[Command]:
-    return [("HINCRBYFLOAT", store.key("state", lane), name, by) for name, by in amounts.items() if by]
+def counting(store: Store, queue: str, amounts: Mapping[str, float]) -> list[Command]:
+    return [("HINCRBYFLOAT", store.key("state", queue), name, by) for name, by in amounts.items() if by]
 
 
-def noting(store: Store, lane: str, **facts: Any) -> Command:
+def noting(store: Store, queue: str, **facts: Any) -> Command:
     encoded = (it for name, value in facts.items() for it in (name, jsonio.dumps(value)))
-    return ("HSET", store.key("state", lane), *encoded)
+    return ("HSET", store.key("state", queue), *encoded)
 
 
-def forget_watcher(store: Store, lane: str) -> None:
-    store.call("HDEL", store.key("state", lane), "watching")
+def forget_watcher(store: Store, queue: str) -> None:
+    store.call("HDEL", store.key("state", queue), "watching")
 
 
-def read_state(store: Store, lanes: Iterable[str] = ()) -> State:
-    """The state of these lanes, and of any other that a living worker serves."""
+def read_state(store: Store, queues: Iterable[str] = ()) -> State:
+    """The state of these queues, and of any other that a living worker serves."""
     key, living, now_ms = store.key, workers.alive(store), store.now_ms()
     ingest, intake, rejected, in_hand, dead = store.atomically(
         [
@@ -99,23 +99,23 @@ def read_state(store: Store, lanes: Iterable[str] = ()) -> State:
             ("HLEN", key("failed")),
         ]
     )
-    names = dict.fromkeys([*lanes, *(lane for worker in living for lane in worker.configurations)])
-    states = [read_lane(store, name, now_ms) for name in names]
+    names = dict.fromkeys([*queues, *(queue for worker in living for queue in worker.configurations)])
+    states = [read_queue(store, name, now_ms) for name in names]
     return State(now_ms, ingest + intake, int(rejected or 0), in_hand, dead, living, states)
 
 
-def read_lane(store: Store, lane: str, now_ms: int) -> LaneState:
+def read_queue(store: Store, queue: str, now_ms: int) -> QueueState:
     key = store.key
     flat, sizes, oldest = store.atomically(
         [
-            ("HGETALL", key("state", lane)),
-            ("HMGET", key("sizes"), key("live", lane), key("backfill", lane)),
-            ("ZRANGE", key("born", lane), 0, 0, "WITHSCORES"),
+            ("HGETALL", key("state", queue)),
+            ("HMGET", key("sizes"), key("live", queue), key("backfill", queue)),
+            ("ZRANGE", key("born", queue), 0, 0, "WITHSCORES"),
         ]
     )
     facts = {name: jsonio.loads(value) for name, value in pairs(flat).items()}
-    return LaneState(
-        lane,
+    return QueueState(
+        queue,
         documents={outcome: int(facts.get(f"documents:{outcome}", 0)) for outcome in OUTCOMES},
         stage_seconds={stage: float(facts.get(f"seconds:{stage}", 0)) for stage in STAGES},
         batches=int(facts.get("batches", 0)),
@@ -127,5 +127,5 @@ def read_lane(store: Store, lane: str, now_ms: int) -> LaneState:
         models=facts.get("models", []),
         recipe=facts.get("recipe", ""),
         watching=Watching(*facts["watching"]) if "watching" in facts else None,
-        job=Jobs(store, lane).read(),
+        job=Jobs(store, queue).read(),
     )

@@ -18,7 +18,7 @@ class Worker:
     pid: int
     concurrency: int
     configurations: dict[str, str]
-    """For each of its lanes, in the order configured, a hash of the settings."""
+    """For each of its queues, in the order configured, a hash of the settings."""
     started_ms: int
     seen_ms: int
     expires_ms: int
@@ -26,7 +26,7 @@ class Worker:
     """How long work has been due without an attempt ending. Idling and retrying both keep it near zero."""
     is_stuck: bool = False
     choices: dict[str, dict[str, str]] = field(default_factory=dict)
-    """`IndexSettings.choices` of each lane."""
+    """`IndexSettings.choices` of each queue."""
 
 
 def beat(store: Store, worker: Worker) -> None:
@@ -56,7 +56,7 @@ def count_tasks(store: Store, task_queue: str) -> int:
     return int(store.call("LLEN", task_queue))
 
 
-def ruling(workers: Sequence[Worker], lane: str) -> list[Worker]:
-    """Those that work on a lane: the latest to start, and all that share its settings."""
-    able = [it for it in workers if lane in it.configurations and not it.is_stuck]
-    return [it for it in able if it.configurations[lane] == able[0].configurations[lane]]
+def serving(workers: Sequence[Worker], queue: str) -> list[Worker]:
+    """Those that work on a queue: the latest to start, and all that share its settings."""
+    able = [it for it in workers if queue in it.configurations and not it.is_stuck]
+    return [it for it in able if it.configurations[queue] == able[0].configurations[queue]]

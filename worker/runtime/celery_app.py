@@ -52,8 +52,8 @@ def create_app(settings: Settings) -> Celery:
     )
 
     @app.task(name=_DRAIN_TASK, shared=False)  # type: ignore[untyped-decorator]
-    def drain(lanes: list[str]) -> None:
-        app.dispatcher.drain(lanes)
+    def drain(queues: list[str]) -> None:
+        app.dispatcher.drain(queues)
 
     @app.task(  # type: ignore[untyped-decorator]
         name=ENQUEUE_TASK,
@@ -117,16 +117,16 @@ class _Enrichment(bootsteps.StartStopStep):  # type: ignore[misc]
     def close(self, worker: Any) -> None:
         self._service.stop()
 
-    def _send_task(self, lanes: Sequence[str]) -> None:
+    def _send_task(self, queues: Sequence[str]) -> None:
         try:
             # The one retry is on a new connection, which after a failover leads to the new primary.
             retry = {"max_retries": 1, "interval_start": 0}
             queue = self._dispatcher.task_queue
-            self._app.send_task(_DRAIN_TASK, [lanes], queue=queue, retry_policy=retry, ignore_result=True)
+            self._app.send_task(_DRAIN_TASK, [queues], queue=queue, retry_policy=retry, ignore_result=True)
         except OperationalError as error:
             if "maxmemory" not in str(error):
                 raise RetryError(f"Celery cannot send a task to Redis: {error}") from error
-            self._dispatcher.drain(lanes)  # A full Redis takes no task, and only draining it makes room.
+            self._dispatcher.drain(queues)  # A full Redis takes no task, and only draining it makes room.
 
 
 class _DeafnessCheck:

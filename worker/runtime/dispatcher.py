@@ -8,8 +8,8 @@ import time
 from collections.abc import Callable, Sequence
 
 from kp_core import KpError
-from worker.pipeline.consumer import Consumer
-from worker.queue.batches import Queue
+from worker.enriching.consumer import Consumer
+from worker.queue.batches import Batches
 from worker.queue.store import Store
 from worker.queue.workers import count_tasks
 from worker.runtime.loops import POLL_SECONDS
@@ -20,7 +20,7 @@ _DRAIN_SECONDS = 1.0
 _IDLE_TASK_SECONDS = 5.0  # So that a newly activated model is loaded and reported before it is needed.
 
 SendTask = Callable[[Sequence[str]], None]
-"""Asks Celery to have one of its processes call `Dispatcher.drain` with these lanes."""
+"""Asks Celery to have one of its processes call `Dispatcher.drain` with these queues."""
 
 
 class Dispatcher:
@@ -38,30 +38,30 @@ class Dispatcher:
         self._progress_at = multiprocessing.RawValue("d", time.monotonic())
         self._is_stopping = multiprocessing.RawValue("b", False)
 
-    def dispatch(self, lanes: Sequence[str], concurrency: int, send_task: SendTask) -> float:
+    def dispatch(self, queues: Sequence[str], concurrency: int, send_task: SendTask) -> float:
         """Send tasks while batches are due. They carry no IDs, so one that is lost costs only delay."""
         due = 0
         try:
-            due = Queue(self._store).count_due(lanes)
+            due = Batches(self._store).count_due(queues)
         finally:
             if not due:
                 self._progress_at.value = time.monotonic()
-        if lanes and (due or time.monotonic() - self._sent_at > _IDLE_TASK_SECONDS):
+        if queues and (due or time.monotonic() - self._sent_at > _IDLE_TASK_SECONDS):
             self._sent_at = time.monotonic()
             self.waiting_tasks = count_tasks(self._store, self.task_queue)
             for _ in range(min(due or 1, concurrency) - self.waiting_tasks):
-                send_task(lanes)
+                send_task(queues)
         return POLL_SECONDS
 
-    def drain(self, lanes: Sequence[str]) -> None:
+    def drain(self, queues: Sequence[str]) -> None:
         """Work on batches for a moment."""
         deadline = time.monotonic() + _DRAIN_SECONDS
         try:
             if (consumer := self._consumers.get(os.getpid())) is None:
                 consumer = self._consumers[os.getpid()] = self._make_consumer()
             while not self._is_stopping.value and time.monotonic() < deadline:
-                if not consumer.attempt(lanes):
-                    consumer.note_models(lanes)
+                if not consumer.attempt(queues):
+                    consumer.note_models(queues)
                     break
         except KpError as error:
             log.warning("Will try again: %s", error)

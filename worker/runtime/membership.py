@@ -39,7 +39,7 @@ class Membership:
         self._locks: list[str] = []
         self.living: list[workers.Worker] = []
         """All workers, as of the last heartbeat."""
-        self.lanes: list[str] = []
+        self.queues: list[str] = []
         """Those that it serves now: its own, less any for which newer workers have other settings."""
 
     def beat(self, concurrency: int, stalled_seconds: float) -> float:
@@ -56,25 +56,25 @@ class Membership:
         # The others pass over a stuck worker. It keeps trying all the same, so that it can recover.
         living = [me if it.id == me.id else it for it in workers.alive(self._store)]
         if me in living:
-            lanes = [lane for lane in me.configurations if me in workers.ruling(living, lane)]
-            for lane in set(self.lanes) - set(lanes):
-                log.warning("Leaving %s to a worker that started later with other settings", lane)
-            self.living, self.lanes = living, lanes
+            queues = [queue for queue in me.configurations if me in workers.serving(living, queue)]
+            for queue in set(self.queues) - set(queues):
+                log.warning("Leaving %s to a worker that started later with other settings", queue)
+            self.living, self.queues = living, queues
         return min(1.0, lease_seconds / 4)
 
-    def processes(self, lane: str) -> int:
-        """How many processes serve a lane, on all machines."""
-        return sum(it.concurrency for it in workers.ruling(self.living, lane)) or 1
+    def processes(self, queue: str) -> int:
+        """How many processes serve a queue, on all machines."""
+        return sum(it.concurrency for it in workers.serving(self.living, queue)) or 1
 
-    def as_leader(self, duty: str, lane: str, make_step: Callable[[], Step]) -> Step:
-        """A step that one worker of the lane takes at a time. Each new leader makes it afresh."""
-        lock, lease_seconds = f"{duty}:{lane}", self._settings.lease_seconds
+    def as_leader(self, duty: str, queue: str, make_step: Callable[[], Step]) -> Step:
+        """A step that one worker of the queue takes at a time. Each new leader makes it afresh."""
+        lock, lease_seconds = f"{duty}:{queue}", self._settings.lease_seconds
         self._locks.append(lock)
         step: Step | None = None
 
         def lead() -> float:
             nonlocal step
-            is_served = lane in self.lanes
+            is_served = queue in self.queues
             if not self._store.lock(lock, self.id, lease_seconds if is_served else 0) or not is_served:
                 step = None
                 return _STANDBY_SECONDS if self.living else POLL_SECONDS

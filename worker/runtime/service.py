@@ -9,13 +9,10 @@ from functools import partial
 
 from kp_core import KpError
 from worker import jsonio
+from worker.backfilling.feeder import Feeder
 from worker.cluster.gateway import Cluster
-from worker.pipeline.consumer import Consumer
-from worker.pipeline.extractors import Extractors
-from worker.pipeline.feeder import Feeder
-from worker.pipeline.router import Router
-from worker.pipeline.setup import set_up
-from worker.pipeline.watcher import Watcher
+from worker.enriching.consumer import Consumer
+from worker.enriching.extractors import Extractors
 from worker.queue.ingest import take_in
 from worker.queue.state import forget_watcher
 from worker.queue.store import Store
@@ -23,6 +20,9 @@ from worker.runtime.dispatcher import Dispatcher, SendTask
 from worker.runtime.loops import POLL_SECONDS, Loops, Step
 from worker.runtime.membership import Membership
 from worker.settings import IndexSettings, Settings
+from worker.setup import set_up
+from worker.watching.router import Router
+from worker.watching.watcher import Watcher
 
 log = logging.getLogger(__name__)
 
@@ -38,8 +38,8 @@ class Service:
                 for reason in prepared.passed_over:
                     log.warning("Passing over an index: %s", reason)
             configurations = {it.name: extractors.configuration(cluster, it) for it in settings.indices}
-        for lane in configurations if settings.watch == "off" else ():
-            forget_watcher(self._store, lane)
+        for queue in configurations if settings.watch == "off" else ():
+            forget_watcher(self._store, queue)
         self._membership, self._loops = Membership(settings, self._store, configurations), Loops()
         self._heartbeat: threading.Thread | None = None
         digest = hashlib.sha256(jsonio.dumps(configurations)).hexdigest()[:12]
@@ -55,14 +55,14 @@ class Service:
     def start(self, concurrency: int, send_task: SendTask) -> None:
         """Start the loops, in the parent process."""
         start, member = self._loops.start, self._membership
-        start("dispatcher", lambda: self.dispatcher.dispatch(member.lanes, concurrency, send_task))
+        start("dispatcher", lambda: self.dispatcher.dispatch(member.queues, concurrency, send_task))
         self._heartbeat = start("heartbeat", lambda: member.beat(concurrency, self.stalled_seconds()))
         start("intake", partial(self._take_in, Cluster(self._settings)))
         for config in self._settings.indices:
-            lane = config.name
-            start(f"backfill of {lane}", member.as_leader("feed", lane, partial(self._feeder, config)))
+            queue = config.name
+            start(f"backfill of {queue}", member.as_leader("feed", queue, partial(self._feeder, config)))
             if self._settings.watch != "off":
-                start(f"watcher of {lane}", member.as_leader("watch", lane, partial(self._watcher, config)))
+                start(f"watcher of {queue}", member.as_leader("watch", queue, partial(self._watcher, config)))
         names = ", ".join(config.name for config in self._settings.indices)
         log.info("Enriching %s with %d processes", names, concurrency)
 
@@ -76,14 +76,14 @@ class Service:
             self._membership.leave()
 
     def _take_in(self, cluster: Cluster) -> float:
-        if not self._membership.lanes:
+        if not self._membership.queues:
             return POLL_SECONDS
-        router = Router(cluster, [lane for it in self._membership.living for lane in it.configurations])
-        return 0 if take_in(self._store, router.lane_of, self._settings.batch_size) else POLL_SECONDS
+        router = Router(cluster, [queue for it in self._membership.living for queue in it.configurations])
+        return 0 if take_in(self._store, router.queue_of, self._settings.batch_size) else POLL_SECONDS
 
     def _watcher(self, config: IndexSettings) -> Step:
         log.info("Watching %s", config.name)
-        return Watcher(self._settings, config, self._store, self._membership.id).look
+        return Watcher(self._settings, config, self._store, self._membership.id).poll
 
     def _feeder(self, config: IndexSettings) -> Step:
         feeder = Feeder(self._settings, config, self._store)

@@ -95,7 +95,7 @@ def test_workers_check_an_index_that_was_recreated_with_a_batch_queued(search, i
     search.create(index)
     pipeline = stages().set_up()
     search.load(index, articles(3))
-    pipeline.watcher.look()
+    pipeline.watcher.poll()
     search.delete(index)
     search.create(index, articles(3), mappings={"_source": {"excludes": ["views"]}})
     pipeline.work()

@@ -17,7 +17,7 @@ def queued(search, index, stages):
         search.create(index, **body)
         pipeline = stages(versioning=versioning).set_up()
         search.load(index, articles(3))
-        pipeline.watcher.look()
+        pipeline.watcher.poll()
         return pipeline
 
     return make
@@ -41,7 +41,7 @@ def test_a_deleted_index_is_not_created(search, index, queued, meanwhile, versio
     meanwhile(lambda: search.delete(index))
     pipeline.work()
     assert search.get(index, allow=[404])["status"] == 404
-    assert pipeline.lane.documents["skipped"] == 3
+    assert pipeline.queue.documents["skipped"] == 3
 
 
 def test_a_document_deleted_at_its_own_version_stays_deleted(search, index, queued, meanwhile):

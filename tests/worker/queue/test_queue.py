@@ -9,7 +9,7 @@ import pytest
 from tests.support.waiting import wait_until
 from worker.configuration import load_settings
 from worker.queue import failures, ingest
-from worker.queue.batches import Batch, Queue
+from worker.queue.batches import Batch, Batches
 from worker.queue.cursors import Cursors, OvertakenError, gaps, merge
 from worker.queue.state import read_state
 from worker.queue.store import Store
@@ -24,23 +24,23 @@ def store(redis_url, redis_prefix):
 
 
 def test_an_expired_lease_passes_on_and_its_first_holder_is_fenced_off(store):
-    queue = Queue(store, lease_seconds=0.2)
-    store.atomically(queue.adding([BATCH], store.now_ms()))
-    first = queue.claim(["news"])
+    batches = Batches(store, lease_seconds=0.2)
+    store.atomically(batches.adding([BATCH], store.now_ms()))
+    first = batches.claim(["news"])
     assert (first.batch, first.was_abandoned) == (BATCH, False)
-    second = wait_until(lambda: queue.claim(["news"]))
-    assert second.was_abandoned and not queue.settle(first, [])
-    lane = read_state(store, ["news"]).lanes[0]
-    assert lane.backlog == 2 and lane.oldest_seconds > 0
-    assert queue.settle(second, []) and read_state(store, ["news"]).backlog == 0
+    second = wait_until(lambda: batches.claim(["news"]))
+    assert second.was_abandoned and not batches.settle(first, [])
+    queue = read_state(store, ["news"]).queues[0]
+    assert queue.backlog == 2 and queue.oldest_seconds > 0
+    assert batches.settle(second, []) and read_state(store, ["news"]).backlog == 0
 
 
 def test_a_lease_lasts_while_its_holder_works(store):
-    queue = Queue(store, lease_seconds=1)
-    store.atomically(queue.adding([BATCH], store.now_ms()))
-    with queue.renewing(queue.claim(["news"])):
+    batches = Batches(store, lease_seconds=1)
+    store.atomically(batches.adding([BATCH], store.now_ms()))
+    with batches.renewing(batches.claim(["news"])):
         until = time.monotonic() + 1.5
-        wait_until(lambda: pytest.fail("taken over") if queue.claim(["news"]) else time.monotonic() > until)
+        wait_until(lambda: pytest.fail("taken over") if batches.claim(["news"]) else time.monotonic() > until)
 
 
 def test_competing_readers_take_each_entry_in_once(store, monkeypatch):
@@ -55,7 +55,7 @@ def test_competing_readers_take_each_entry_in_once(store, monkeypatch):
         list(pool.map(push_and_take, range(4)))
     while ingest.take_in(store, lambda _: "news", 5):
         pass
-    leases = iter(lambda: Queue(store, 60).claim(["news"]), None)
+    leases = iter(lambda: Batches(store, 60).claim(["news"]), None)
     assert sorted(int(it.id) for lease in leases for it in lease.batch.references) == list(range(600))
 
 
@@ -76,8 +76,8 @@ def test_a_cursor_moves_only_from_where_it_was_read(store, interference):
     else:
         theirs.move({"shard": 5})
     with pytest.raises(OvertakenError):
-        ours.move({"shard": 9}, Queue(store).adding([BATCH], 0))
-    assert 9 not in ours.read().values() and Queue(store).size("live", "news") == 0
+        ours.move({"shard": 9}, Batches(store).adding([BATCH], 0))
+    assert 9 not in ours.read().values() and Batches(store).size("live", "news") == 0
 
 
 def test_gaps_are_exactly_what_was_not_ours():

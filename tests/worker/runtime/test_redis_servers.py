@@ -126,7 +126,7 @@ def test_a_redis_that_evicts_keys_with_an_expiry_loses_nothing(search, index, kp
             cache.set(f"cache:{os.urandom(8).hex()}", bytes(20_000), ex=3600)
         expiring.update(key.decode() for key in cache.keys("kp*") if cache.pttl(key) > 0)
         state = state_of(kp)
-        return state.lanes[0].job.state == "done" and state.dead_letters
+        return state.queues[0].job.state == "done" and state.dead_letters
 
     wait_until(is_done_while_a_cache_fills_it)
     wait_for_enrichment(search, index)

@@ -84,7 +84,7 @@ def _positions(cluster: Cluster, config: IndexSettings, indices: list[Index]) ->
         shards = (Shard(cluster, index, n) for index in indices if not index.block for n in index.shards)
         return {shard.key: shard.extent()[0] for shard in shards}
     return {
-        shard_key(index.incarnation, number): max(START, checkpoint.settled)
+        shard_key(index.history_id, number): max(START, checkpoint.settled)
         for index in indices
         for number, checkpoint in found.get((index.name, index.uuid), {}).items()
     }

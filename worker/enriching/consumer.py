@@ -8,12 +8,12 @@ import traceback
 from collections.abc import Sequence
 from dataclasses import replace
 
+from worker.enriching.enricher import Enricher, Report
+from worker.enriching.extractors import Extractors
 from worker.errors import DocumentError, backoff_seconds
-from worker.pipeline.enrich import Enricher, Report
-from worker.pipeline.extractors import Extractors
-from worker.queue.batches import Batch, Lease, Queue
+from worker.queue.batches import Batch, Batches, Lease
 from worker.queue.cursors import Cursors
-from worker.queue.failures import Failure, Failures
+from worker.queue.failures import DeadLetter, DeadLetters
 from worker.queue.jobs import Jobs
 from worker.queue.state import counting, noting
 from worker.queue.store import Command, Store
@@ -31,16 +31,16 @@ class Consumer:
 
     def __init__(self, settings: Settings, store: Store, extractors: Extractors) -> None:
         self._store = store
-        self._queue, self._failures = Queue(store, settings.lease_seconds), Failures(store)
+        self._batches, self._failures = Batches(store, settings.lease_seconds), DeadLetters(store)
         self._enricher = Enricher(settings, store, extractors)
         self._trouble = ""
 
-    def attempt(self, lanes: Sequence[str]) -> bool:
+    def attempt(self, queues: Sequence[str]) -> bool:
         """Work on one batch, and return whether there was one."""
-        if not (lease := self._queue.claim(random.sample(lanes, len(lanes)))):
+        if not (lease := self._batches.claim(random.sample(queues, len(queues)))):
             return False
         report = self._work_on(lease)
-        if self._queue.settle(lease, self._consequences(lease, report)) and report.failed:
+        if self._batches.settle(lease, self._consequences(lease, report)) and report.failed:
             self._failures.trim()
             reference, error = report.failed[0]
             extra = {"index": lease.batch.index, "reason": error.reason}
@@ -54,18 +54,18 @@ class Consumer:
             time.sleep(0.1)  # A long queue must not hammer a cluster that is in trouble.
         return True
 
-    def note_models(self, lanes: Sequence[str]) -> None:
+    def note_models(self, queues: Sequence[str]) -> None:
         """Keep up with the active models while there is no batch."""
-        for lane in lanes:
-            reader = self._enricher.reader(lane)
-            self._store.atomically([noting(self._store, lane, models=reader.models, recipe=reader.recipe)])
+        for queue in queues:
+            active = self._enricher.active(queue)
+            self._store.atomically([noting(self._store, queue, models=active.models, recipe=active.recipe)])
 
     def _work_on(self, lease: Lease) -> Report:
         batch, report = lease.batch, Report()
         if lease.was_abandoned:
             return Report(suspects=list(batch.references), trouble="a worker died or hung on its batch")
         try:
-            with self._queue.renewing(lease):
+            with self._batches.renewing(lease):
                 self._enricher.process(batch, report)
         except Exception as error:
             # The exception's message may quote the document, so only its type and place are logged.
@@ -76,7 +76,7 @@ class Consumer:
             report.trouble = f"enriching it raised {type(error).__name__}"
         except BaseException:
             # Told to stop at once: hand the batch back.
-            self._queue.settle(lease, self._queue.adding([batch], self._store.now_ms()))
+            self._batches.settle(lease, self._batches.adding([batch], self._store.now_ms()))
             raise
         return report
 
@@ -85,26 +85,27 @@ class Consumer:
         commands = [
             command
             for batches, delay_seconds in _put_back(batch, report)
-            for command in self._queue.adding(batches, now_ms, delay_seconds)
+            for command in self._batches.adding(batches, now_ms, delay_seconds)
         ]
         if lease.failures_exist:
             commands += self._failures.resolving(batch, report.settled)
         failures = (
-            Failure(batch.lane, batch.index, *it[:2], error.reason, str(error)) for it, error in report.failed
+            DeadLetter(batch.queue, batch.index, *it[:2], error.reason, str(error))
+            for it, error in report.failed
         )
         commands += self._failures.adding(failures, now_ms)
-        commands += Cursors(store, batch.lane).noting_own(report.written)
+        commands += Cursors(store, batch.queue).noting_own(report.written)
 
         outcomes = {**report.outcomes, "failed": len(report.failed)}
         amounts: dict[str, float] = {f"documents:{outcome}": count for outcome, count in outcomes.items()}
         amounts |= {f"seconds:{stage}": seconds for stage, seconds in report.seconds.items()}
-        commands += counting(store, batch.lane, amounts | {"batches": 1, "retries": len(report.retry)})
-        commands.append(noting(store, batch.lane, waiting_on=report.trouble if report.retry else ""))
-        if reader := report.reader:
-            commands.append(noting(store, batch.lane, models=reader.models, recipe=reader.recipe))
+        commands += counting(store, batch.queue, amounts | {"batches": 1, "retries": len(report.retry)})
+        commands.append(noting(store, batch.queue, waiting_on=report.trouble if report.retry else ""))
+        if active := report.active:
+            commands.append(noting(store, batch.queue, models=active.models, recipe=active.recipe))
         if batch.job and batch.counted:
-            jobs = Jobs(store, batch.lane)
-            commands += [*jobs.counting(outcomes), *([jobs.setting(recipe=reader.recipe)] if reader else [])]
+            jobs = Jobs(store, batch.queue)
+            commands += [*jobs.counting(outcomes), *([jobs.setting(recipe=active.recipe)] if active else [])]
         return commands
 
 

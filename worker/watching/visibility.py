@@ -16,7 +16,7 @@ _IN_FLIGHT_SECONDS = 1
 
 
 @dataclass
-class _Sight:
+class _Searchable:
     """What we know of one shard."""
 
     searchable: int = START
@@ -31,24 +31,24 @@ class Visibility:
     def __init__(self, cluster: Cluster, grace_seconds: float) -> None:
         """`grace_seconds` is how late the owner's refresh may be, where we have to rely on it."""
         self._cluster, self._grace_seconds = cluster, grace_seconds
-        self._sights: dict[str, _Sight] = {}
+        self._states: dict[str, _Searchable] = {}
 
     def searchable(
         self, index: Index, shards: Mapping[int, Checkpoint], *, may_refresh: bool
     ) -> dict[int, int]:
         """For each shard, a position up to which every write can be found."""
-        sights = {n: self._sights.setdefault(shard_key(index.incarnation, n), _Sight()) for n in shards}
+        states = {n: self._states.setdefault(shard_key(index.history_id, n), _Searchable()) for n in shards}
         interval = index.seconds("index.refresh_interval", 1)
         if not may_refresh:
-            for number, sight in sights.items():
+            for number, state in states.items():
                 _wait_for_owner(
-                    sight,
+                    state,
                     shards[number].settled,
                     interval + self._grace_seconds if interval >= 0 else math.inf,
                 )
-        # A refresh would wait a minute for a missing shard, and hold up the lane's other indices.
+        # A refresh would wait a minute for a missing shard, and hold up the queue's other indices.
         elif len(shards) == len(index.shards) and self._is_refresh_due(
-            [(sights[n], checkpoint) for n, checkpoint in shards.items()], interval
+            [(states[n], checkpoint) for n, checkpoint in shards.items()], interval
         ):
             refresh(self._cluster, index)
             after = (
@@ -56,37 +56,37 @@ class Visibility:
                 if interval < 0
                 else {}
             )
-            for number, sight in sights.items():
-                sight.searchable, sight.refreshed_at = shards[number].settled, time.monotonic()
-                sight.refreshes = after[number].refreshes if number in after else None
-        return {number: sight.searchable for number, sight in sights.items()}
+            for number, state in states.items():
+                state.searchable, state.refreshed_at = shards[number].settled, time.monotonic()
+                state.refreshes = after[number].refreshes if number in after else None
+        return {number: state.searchable for number, state in states.items()}
 
     def forget(self, key: str) -> None:
-        self._sights.pop(key, None)
+        self._states.pop(key, None)
 
     def keep(self, keys: Collection[str]) -> None:
-        self._sights = {key: sight for key, sight in self._sights.items() if key in keys}
+        self._states = {key: state for key, state in self._states.items() if key in keys}
 
     @staticmethod
-    def _is_refresh_due(shards: list[tuple[_Sight, Checkpoint]], interval: float) -> bool:
+    def _is_refresh_due(shards: list[tuple[_Searchable, Checkpoint]], interval: float) -> bool:
         now = time.monotonic()
-        if all(checkpoint.settled <= sight.searchable for sight, checkpoint in shards):
+        if all(checkpoint.settled <= state.searchable for state, checkpoint in shards):
             return False
         if interval >= 0:
-            return interval <= 1 or all(now - sight.refreshed_at >= interval for sight, _ in shards)
-        for sight, checkpoint in shards:
-            if sight.refreshes is None:
-                sight.refreshes = checkpoint.refreshes
-            if sight.noted != checkpoint.newest:
-                sight.noted, sight.noted_at = checkpoint.newest, now
-        has_owner_refreshed = all(sight.refreshes != checkpoint.refreshes for sight, checkpoint in shards)
-        return has_owner_refreshed or all(now - sight.noted_at >= QUIET_SECONDS for sight, _ in shards)
+            return interval <= 1 or all(now - state.refreshed_at >= interval for state, _ in shards)
+        for state, checkpoint in shards:
+            if state.refreshes is None:
+                state.refreshes = checkpoint.refreshes
+            if state.noted != checkpoint.newest:
+                state.noted, state.noted_at = checkpoint.newest, now
+        has_owner_refreshed = all(state.refreshes != checkpoint.refreshes for state, checkpoint in shards)
+        return has_owner_refreshed or all(now - state.noted_at >= QUIET_SECONDS for state, _ in shards)
 
 
-def _wait_for_owner(sight: _Sight, top: int, refreshed_within_seconds: float) -> None:
+def _wait_for_owner(state: _Searchable, top: int, refreshed_within_seconds: float) -> None:
     """Writes below the newest visible one may have been in flight. They show by the owner's next refresh."""
-    waited = time.monotonic() - sight.noted_at
-    if waited >= refreshed_within_seconds or (waited >= _IN_FLIGHT_SECONDS and top > sight.noted):
-        sight.searchable = max(sight.searchable, sight.noted)
-    if sight.noted <= sight.searchable:
-        sight.noted, sight.noted_at = top, time.monotonic()
+    waited = time.monotonic() - state.noted_at
+    if waited >= refreshed_within_seconds or (waited >= _IN_FLIGHT_SECONDS and top > state.noted):
+        state.searchable = max(state.searchable, state.noted)
+    if state.noted <= state.searchable:
+        state.noted, state.noted_at = top, time.monotonic()

@@ -1,4 +1,4 @@
-"""The extractor of each lane, kept in step with the active models."""
+"""The extractor of each queue, kept in step with the active models."""
 
 import hashlib
 from contextlib import suppress
@@ -14,7 +14,7 @@ from worker.models import ActiveModels
 from worker.settings import IndexSettings, Settings
 
 
-class Reader(NamedTuple):
+class ActiveExtractor(NamedTuple):
     """An extractor, the IDs of its models, and what its stamps start with."""
 
     extractor: "kp_core.Extractor"
@@ -27,19 +27,21 @@ class Extractors:
 
     def __init__(self, settings: Settings, *, in_background: bool = False) -> None:
         self._models = ActiveModels(settings, in_background=in_background)
-        self._readers: dict[str, Reader] = {}
+        self._active: dict[str, ActiveExtractor] = {}
 
-    def current(self, cluster: Cluster, config: IndexSettings, *, fresh: bool = False) -> Reader:
+    def current(self, cluster: Cluster, config: IndexSettings, *, fresh: bool = False) -> ActiveExtractor:
         """`fresh` rules out an answer from before the latest activation."""
         models = self._models.current(cluster, config, fresh=fresh)
-        ids, known = [model.id for model in models], self._readers.get(config.name)
+        ids, known = [model.id for model in models], self._active.get(config.name)
         if known is None or known.models != ids:
             extractor = kp_core.Extractor(list(models), **config.keywords)
-            known = self._readers[config.name] = Reader(extractor, ids, stored.recipe(extractor.fingerprint))
+            known = self._active[config.name] = ActiveExtractor(
+                extractor, ids, stored.recipe(extractor.fingerprint)
+            )
         return known
 
     def configuration(self, cluster: Cluster, config: IndexSettings) -> str:
-        """Load the lane's extractor, and hash what workers must share to store the same results.
+        """Load the queue's extractor, and hash what workers must share to store the same results.
 
         Activated models are left out, since all workers follow those by themselves.
         """

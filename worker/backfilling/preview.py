@@ -4,20 +4,20 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
+from worker.backfilling.control import writable
 from worker.cluster import stored
 from worker.cluster.documents import Fetcher, Found
 from worker.cluster.gateway import Cluster
 from worker.cluster.layout import Layout, value_in
 from worker.cluster.sequence import START, Query, Shard
-from worker.pipeline.backfill import writable
-from worker.pipeline.extractors import Extractors
+from worker.enriching.extractors import Extractors
 from worker.settings import IndexSettings, Settings
 
 _SAMPLE_SIZE = 1000
 _SHOWN = 5
 
 
-class Change(NamedTuple):
+class SampledChange(NamedTuple):
     index: str  # type: ignore[assignment]
     id: str
     before: list[str]
@@ -31,32 +31,32 @@ class Preview(NamedTuple):
     total: int
     sampled: int
     due: int
-    changes: list[Change]
+    changes: list[SampledChange]
     left_out: list[str]
 
 
 def preview(settings: Settings, config: IndexSettings, query: Query | None, force: bool) -> Preview:
     cluster, queries = Cluster(settings), [query] if query else []
     usable, left_out = writable(cluster, config)
-    reader = Extractors(settings).current(cluster, config, fresh=True)
+    active = Extractors(settings).current(cluster, config, fresh=True)
     shards = [Shard(cluster, index, number) for index in usable for number in index.shards]
     extents = [shard.extent(queries, count=True) for shard in shards]
     total, fetcher = sum(count for _, count in extents), Fetcher(cluster, settings.batch_bytes)
-    sampled, due, changes = 0, 0, list[Change]()
+    sampled, due, changes = 0, 0, list[SampledChange]()
     for shard, (top, count) in zip(shards, extents, strict=True):
         share = -(-count * _SAMPLE_SIZE // max(total, _SAMPLE_SIZE))
         layout = Layout.of(shard.index, config)
         for found in islice(_documents(shard, top, share, queries, fetcher), share):
             document = config.fields.document(found.source)
-            is_current = layout.is_current(found.source, stored.stamp(reader.recipe, document))
+            is_current = layout.is_current(found.source, stored.stamp(active.recipe, document))
             sampled += 1
             if stored.is_ours(found.source.get(layout.field)) and (force or not is_current):
                 due += 1
                 if len(changes) < _SHOWN:
-                    after = stored.encode(reader.extractor.analyze([document])[0], "")
+                    after = stored.encode(active.extractor.analyze([document])[0], "")
                     before = value_in(found.source, config).get("phrases") or []
                     changes.append(
-                        Change(
+                        SampledChange(
                             shard.index.name, found.reference.id, before, after["phrases"], after["status"]
                         )
                     )

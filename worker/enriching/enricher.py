@@ -17,10 +17,10 @@ from worker.cluster.gateway import Cluster
 from worker.cluster.indices import Index, describe
 from worker.cluster.layout import Layout
 from worker.cluster.sequence import shard_key
+from worker.enriching.extractors import ActiveExtractor, Extractors
 from worker.errors import DocumentError, NotFoundError, RequestError, UnsafeError
-from worker.pipeline.extractors import Extractors, Reader
 from worker.queue.batches import Batch
-from worker.queue.failures import Failure, Failures
+from worker.queue.failures import DeadLetter, DeadLetters
 from worker.queue.store import Store
 from worker.references import Reference
 from worker.settings import IndexSettings, Settings
@@ -47,7 +47,7 @@ class Report:
     written: dict[str, list[int]] = field(default_factory=lambda: defaultdict(list))
     """The sequence numbers of our writes, by shard."""
     seconds: dict[str, float] = field(default_factory=lambda: defaultdict(float))
-    reader: Reader | None = None
+    active: ActiveExtractor | None = None
 
     def count(self, reference: Reference, outcome: str) -> None:
         self.outcomes[outcome] += 1
@@ -93,19 +93,19 @@ class Enricher:
         self._writer = writes.Writer(self._cluster)
         self._last_jobs: dict[str, str] = {}
 
-    def reader(self, lane: str, *, fresh: bool = False) -> Reader:
-        return self._extractors.current(self._cluster, self._settings.index(lane), fresh=fresh)
+    def active(self, queue: str, *, fresh: bool = False) -> ActiveExtractor:
+        return self._extractors.current(self._cluster, self._settings.index(queue), fresh=fresh)
 
     def process(self, batch: Batch, report: Report) -> None:
         """Account in the report for every reference of the batch."""
-        config = self._settings.index(batch.lane)
+        config = self._settings.index(batch.queue)
         try:
             # A backfill is often started just after a model is activated, and must not judge by the old one.
-            is_new_job = bool(batch.job) and self._last_jobs.get(batch.lane) != batch.job
-            report.reader = self.reader(batch.lane, fresh=is_new_job)
+            is_new_job = bool(batch.job) and self._last_jobs.get(batch.queue) != batch.job
+            report.active = self.active(batch.queue, fresh=is_new_job)
             if is_new_job:
-                self._last_jobs[batch.lane] = batch.job
-            if batch.incarnation:
+                self._last_jobs[batch.queue] = batch.job
+            if batch.history_id:
                 self._enrich(batch, config, batch.index, batch.references, report)
             else:
                 self._find_and_enrich(batch, config, report)
@@ -118,7 +118,7 @@ class Enricher:
             elif not (isinstance(error, NotFoundError) and error.kind == "index_not_found_exception"):
                 report.fail(left, error)
         absent = report.unaccounted(batch.references) if not report.suspects else []
-        if batch.incarnation:
+        if batch.history_id:
             for reference in absent:
                 report.count(reference, "skipped")
         else:
@@ -172,12 +172,12 @@ class Enricher:
         self, batch: Batch, config: IndexSettings, index: Index, fetched: list[Found], report: Report
     ) -> list[_Due]:
         """The documents to write. The others are accounted for in the report."""
-        assert report.reader
+        assert report.active
         fields, layout = config.fields, Layout.of(index, config)
         due, current = [], {}
         for found in fetched:
             reference, document = found.reference, fields.document(found.source)
-            each = _Due(found, document, stored.stamp(report.reader.recipe, document))
+            each = _Due(found, document, stored.stamp(report.active.recipe, document))
             if not stored.is_ours(found.source.get(layout.field)):
                 detail = f"it has a field {layout.field} of its own: set KP_TARGET_FIELD to another name"
                 report.fail([reference], DocumentError("field_in_use", detail))
@@ -198,10 +198,10 @@ class Enricher:
         return due
 
     def _extract(self, layout: Layout, due: list[_Due], report: Report) -> list[writes.Change]:
-        assert report.reader
+        assert report.active
         documents = [it.document for it in due]
         with _dying_if_hung(self._settings.hang_seconds, documents):
-            extractions = report.reader.extractor.analyze(documents)
+            extractions = report.active.extractor.analyze(documents)
         return [
             writes.Change(found, layout.members(found.source, layout.encode(extraction, stamp)))
             for (found, _, stamp), extraction in zip(due, extractions, strict=True)
@@ -217,7 +217,7 @@ class Enricher:
         is_prompt = self._settings.watch == "auto" and 0 <= index.seconds("index.refresh_interval", 1) <= 1
         # A cluster that does not sync each write can lose ours, and give its number to another.
         is_durable = str(index.settings.get("index.translog.durability")).lower() != "async"
-        is_traceable = is_durable and index.incarnation == batch.incarnation
+        is_traceable = is_durable and index.history_id == batch.history_id
         target = Layout.of(index, config).field
         for change, seq_no, failure in self._writer.write(
             index, config, changes, refresh=is_light and is_prompt
@@ -231,7 +231,7 @@ class Enricher:
             is_enriched = seq_no is not None and change.members[target]["status"] == Status.OK
             report.count(reference, "enriched" if is_enriched else "skipped")
             if seq_no is not None and is_traceable and reference.shard is not None:
-                report.written[shard_key(batch.incarnation, reference.shard)].append(seq_no)
+                report.written[shard_key(batch.history_id, reference.shard)].append(seq_no)
 
     def _give_way(self, batch: Batch, index: Index) -> None:
         if batch.job or self._store.now_ms() - batch.born_ms < _GIVE_WAY_SECONDS * 1000:
@@ -240,17 +240,17 @@ class Enricher:
     def _record_overrun(self, batch: Batch, index: Index, reference: Reference, error: DocumentError) -> None:
         """A process that stalled so long has lost its lease, and with it the right to hand in its report."""
         log.error("Check the document %s: %s", reference.id, error, extra={"index": index.name})
-        failure = Failure(batch.lane, batch.index, reference.id, reference.routing, error.reason, str(error))
+        failure = DeadLetter(
+            batch.queue, batch.index, reference.id, reference.routing, error.reason, str(error)
+        )
         with suppress(KpError):
-            self._store.atomically(Failures(self._store).adding([failure], self._store.now_ms()))
+            self._store.atomically(DeadLetters(self._store).adding([failure], self._store.now_ms()))
 
 
 def _is_busy(batch: Batch, index: Index, found: Found) -> bool:
     """Whether it was written again while it waited to settle. The watcher then queues it once more."""
     shard = found.reference.shard
-    return shard is not None and found.seq_no > batch.listed.get(
-        shard_key(index.incarnation, shard), math.inf
-    )
+    return shard is not None and found.seq_no > batch.listed.get(shard_key(index.history_id, shard), math.inf)
 
 
 @contextmanager

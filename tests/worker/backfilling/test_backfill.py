@@ -8,9 +8,9 @@ import pytest
 
 from tests.support.enrichment import article, articles, faults, start_worker, state_of
 from tests.support.waiting import wait_until
+from worker.backfilling.control import Control
+from worker.backfilling.feeder import Feeder
 from worker.errors import SettingsError
-from worker.pipeline.backfill import Control
-from worker.pipeline.feeder import Feeder
 
 
 def counts(enriched=0, current=0, skipped=0, failed=0):
@@ -38,10 +38,10 @@ def test_redis_holds_only_a_few_batches_and_live_documents_go_first(search, inde
     feeder = Feeder(pipeline.settings, pipeline.config, pipeline.store)
     for _ in range(30):
         feeder.feed(1)
-    assert pipeline.lane.backfill_backlog == 20
+    assert pipeline.queue.backfill_backlog == 20
     search.load(index, {"live": article(1)})
-    pipeline.watcher.look()
-    pipeline.consumer.attempt(pipeline.lanes)
+    pipeline.watcher.poll()
+    pipeline.consumer.attempt(pipeline.queues)
     assert [id_ for id_, source in search.sources(index).items() if "_keyphrases" in source] == ["live"]
     assert pipeline.finish_backfill().counts == counts(200)
 
@@ -86,15 +86,15 @@ def test_the_command_detaches_cancels_resumes_and_limits_its_rate(search, index,
     following = kp.start("backfill", "--resume")
     wait_until(lambda: "No worker is running" in following.output())
     worker = start_worker(kp)
-    wait_until(lambda: state_of(kp).lanes[0].job.done > 20)
+    wait_until(lambda: state_of(kp).queues[0].job.done > 20)
     following.send_signal(signal.SIGINT)
     assert following.wait(30) == 130 and "--resume" in following.output()
-    job = state_of(kp).lanes[0].job
+    job = state_of(kp).queues[0].job
     assert job.state == "cancelled" and job.done <= 20 * (job.ended_ms - job.started_ms) / 1000 + 10
 
     worker.kill_group()
     start_worker(kp)
-    assert state_of(kp).lanes[0].job.done <= job.done + 10
+    assert state_of(kp).queues[0].job.done <= job.done + 10
     started = time.monotonic()
     result = json.loads(kp("backfill", "--resume", "--rate", 200, "--json").stdout)
     assert time.monotonic() - started > (390 - job.done - 50) / 200

@@ -5,8 +5,8 @@ import pytest
 from tests.support.enrichment import article, articles, faults
 from tests.support.waiting import wait_until
 from worker.cluster import mapping
-from worker.pipeline import visibility, watcher
-from worker.pipeline.setup import set_up
+from worker.setup import set_up
+from worker.watching import visibility, watcher
 
 
 def refreshes(search, index):
@@ -27,7 +27,7 @@ def test_new_and_edited_documents_are_enriched_and_older_ones_wait(search, index
     pipeline.set_up()  # Repeating it must not skip these.
     pipeline.catch_up()
     assert sorted(faults(search.sources(index))) == list("3456789")
-    assert pipeline.lane.watching.mode == ("tail" if watch == "auto" else "sweep")
+    assert pipeline.queue.watching.mode == ("tail" if watch == "auto" else "sweep")
 
 
 @pytest.mark.engines("opensearch")
@@ -51,9 +51,9 @@ def test_our_own_writes_and_an_idle_index_cost_one_request_a_look(search, index,
     pipeline.catch_up()
     requests.clear()
     for _ in range(3):
-        pipeline.watcher.look()
+        pipeline.watcher.poll()
     assert requests == [f"/{index}/_stats/refresh"] * 3
-    assert pipeline.lane.backlog == pipeline.lane.watching.lag_operations == 0
+    assert pipeline.queue.backlog == pipeline.queue.watching.lag_operations == 0
 
 
 def test_lost_cursors_mean_a_rescan_that_writes_only_what_is_due(
@@ -64,11 +64,11 @@ def test_lost_cursors_mean_a_rescan_that_writes_only_what_is_due(
     search.load(index, articles(20))
     pipeline.catch_up()
     search.load(index, articles(5, first=20))
-    pipeline.watcher.look()
+    pipeline.watcher.poll()
     redis_client.delete(*redis_client.keys(f"{redis_prefix}:*"))
     pipeline = stages().set_up()
     pipeline.catch_up()
-    assert pipeline.lane.documents == {"enriched": 5, "current": 20, "skipped": 0, "failed": 0}
+    assert pipeline.queue.documents == {"enriched": 5, "current": 20, "skipped": 0, "failed": 0}
     assert not faults(search.sources(index))
 
 
@@ -87,11 +87,11 @@ def test_a_recreated_index_is_mapped_and_read_from_its_start(search, index, stag
     pipeline = stages().set_up()
     pipeline.catch_up()
     search.delete(index)
-    pipeline.watcher.look()
-    assert "does not exist" in pipeline.lane.watching.problems[0]
+    pipeline.watcher.poll()
+    assert "does not exist" in pipeline.queue.watching.problems[0]
     search.create(index, articles(30, first=100), shards=2)
     pipeline.catch_up()
-    assert not faults(search.sources(index)) and not pipeline.lane.watching.problems
+    assert not faults(search.sources(index)) and not pipeline.queue.watching.problems
 
 
 def test_a_load_with_refresh_off_is_left_alone_until_the_owner_refreshes(search, index, stages, monkeypatch):
@@ -99,15 +99,15 @@ def test_a_load_with_refresh_off_is_left_alone_until_the_owner_refreshes(search,
     pipeline, before = stages().set_up(), refreshes(search, index)
     for number in range(5):
         search.put(f"{index}/_doc/{number}", article(number))
-        pipeline.watcher.look()
-    assert refreshes(search, index) == before and pipeline.lane.backlog == 0
+        pipeline.watcher.poll()
+    assert refreshes(search, index) == before and pipeline.queue.backlog == 0
     search.post(f"{index}/_refresh")
     pipeline.catch_up()
-    assert pipeline.lane.documents["enriched"] == 5
+    assert pipeline.queue.documents["enriched"] == 5
 
     search.put(f"{index}/_doc/last", article(9))
-    pipeline.watcher.look()
-    assert pipeline.lane.backlog == 0
+    pipeline.watcher.poll()
+    assert pipeline.queue.backlog == 0
     monkeypatch.setattr(visibility, "QUIET_SECONDS", 0.2)
     pipeline.catch_up()
     assert not faults(search.sources(index))
@@ -118,7 +118,7 @@ def test_a_long_refresh_interval_is_respected(search, index, stages):
     pipeline, before = stages().set_up(), refreshes(search, index)
     for number in range(4):
         search.put(f"{index}/_doc/{number}", article(number))
-        pipeline.watcher.look()
+        pipeline.watcher.poll()
     assert refreshes(search, index) == before + 1
 
 
@@ -127,9 +127,9 @@ def test_a_large_load_does_not_fill_redis(search, index, stages, monkeypatch):
     search.create(index)
     pipeline = stages(batch_size=5).set_up()
     search.load(index, articles(150))
-    pipeline.watcher.look()
-    pipeline.watcher.look()
-    assert pipeline.lane.backlog == 20 and pipeline.lane.watching.lag_operations == 130
+    pipeline.watcher.poll()
+    pipeline.watcher.poll()
+    assert pipeline.queue.backlog == 20 and pipeline.queue.watching.lag_operations == 130
     pipeline.catch_up()
     assert not faults(search.sources(index))
 
@@ -164,10 +164,10 @@ def test_a_pattern_takes_in_new_indices_and_passes_over_unsafe_ones(search, inde
     pipeline = stages(index=f"{index}-*").set_up()
     search.create(f"{index}-good", articles(5))
     search.create(f"{index}-bad", articles(5), mappings={"_source": {"excludes": ["views"]}})
-    pipeline.watcher.look()
+    pipeline.watcher.poll()
     pipeline.work()
     assert not faults(search.sources(f"{index}-good")) and len(faults(search.sources(f"{index}-bad"))) == 5
-    assert "_source.excludes" in pipeline.lane.watching.problems[0]
+    assert "_source.excludes" in pipeline.queue.watching.problems[0]
 
 
 @pytest.mark.all_engines
@@ -206,7 +206,7 @@ def test_watchers_with_different_settings_do_not_fight(search, index, stages, re
     search.load(index, articles(10))
     for pipeline in (old, new, old, new):
         pipeline.catch_up()
-    assert new.lane.documents["enriched"] == 0 and not faults(search.sources(index))
+    assert new.queue.documents["enriched"] == 0 and not faults(search.sources(index))
     assert new.backfill().counts["enriched"] == 10
     old.catch_up()
     assert not faults(search.sources(index), top=3)
@@ -229,11 +229,11 @@ def test_a_missing_shard_is_reported_and_holds_up_no_other_index(search, index, 
     search.load(f"{index}-well", articles(10))
 
     def is_done():
-        pipeline.watcher.look()
+        pipeline.watcher.poll()
         pipeline.work()
         return not faults(search.sources(f"{index}-well"))
 
-    wait_until(is_done, 20, explain=lambda: pipeline.lane)
-    assert pipeline.lane.watching.problems == [f"some shards of {index}-ill are not available"]
+    wait_until(is_done, 20, explain=lambda: pipeline.queue)
+    assert pipeline.queue.watching.problems == [f"some shards of {index}-ill are not available"]
     search.put(f"{index}-new?wait_for_active_shards=0", {"settings": one_of_two})
     set_up(pipeline.settings, pipeline.cluster, pipeline.store, strict=False)  # A worker can still start.

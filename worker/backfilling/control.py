@@ -9,8 +9,8 @@ from worker.cluster.indices import Index, describe
 from worker.cluster.sequence import START, Query, Shard, refresh
 from worker.errors import AccessError, SettingsError, UnsafeError
 from worker.queue import workers
-from worker.queue.jobs import Job, Jobs, Part
-from worker.queue.state import read_lane
+from worker.queue.jobs import Job, Jobs, ShardRange
+from worker.queue.state import read_queue
 from worker.queue.store import Store
 from worker.settings import IndexSettings, Settings
 
@@ -57,22 +57,22 @@ class Control:
 
     def poll(self, job: Job) -> tuple[Job, str]:
         """The job as it is now, and what holds it up. One that Redis has lost is started again."""
-        lane = read_lane(self._store, job.lane, 0)
-        if lane.job is None:
-            restarted, _ = self.start(self.settings.index(job.lane), job.query, job.force, job.rate)
+        queue = read_queue(self._store, job.queue, 0)
+        if queue.job is None:
+            restarted, _ = self.start(self.settings.index(job.queue), job.query, job.force, job.rate)
             return restarted, "Redis lost the backfill, so it starts again"
-        return lane.job, (lane.job.problem or lane.waiting_on) if lane.job.state == "running" else ""
+        return queue.job, (queue.job.problem or queue.waiting_on) if queue.job.state == "running" else ""
 
     def has_workers(self, job: Job) -> bool:
-        return bool(workers.ruling(workers.alive(self._store), job.lane))
+        return bool(workers.serving(workers.alive(self._store), job.queue))
 
     def overruled(self, config: IndexSettings) -> list[str]:
         """The settings that were chosen here, but that the workers have otherwise."""
-        ruling = workers.ruling(workers.alive(self._store), config.name)
-        theirs = ruling[0].choices.get(config.name, {}) if ruling else config.choices()
+        serving = workers.serving(workers.alive(self._store), config.name)
+        theirs = serving[0].choices.get(config.name, {}) if serving else config.choices()
         return [name for name, checksum in config.choices().items() if theirs.get(name) != checksum]
 
-    def _plan(self, indices: list[Index], queries: list[Query]) -> tuple[list[Part], int]:
+    def _plan(self, indices: list[Index], queries: list[Query]) -> tuple[list[ShardRange], int]:
         """Note where each shard ends, and count what matches now."""
         parts, total = [], 0
         for index in indices:
@@ -80,6 +80,6 @@ class Control:
                 refresh(self._cluster, index)
             for number in index.shards:
                 top, count = Shard(self._cluster, index, number).extent(queries, count=True)
-                parts.append(Part(index.name, index.incarnation, number, START, top))
+                parts.append(ShardRange(index.name, index.history_id, number, START, top))
                 total += count
         return parts, total

@@ -32,14 +32,14 @@ class Scene:
         self.traffic = Traffic(self.search, INDEX)
 
     @property
-    def lane(self):
-        return state_of(self.kp).lanes[0]
+    def queue(self):
+        return state_of(self.kp).queues[0]
 
     def children(self):
         return [pid for worker in self.workers for pid in pool_of(worker)]
 
     def watching_worker(self):
-        pid = int(wait_until(lambda: self.lane.watching).worker.split(":")[1])
+        pid = int(wait_until(lambda: self.queue.watching).worker.split(":")[1])
         return next(worker for worker in self.workers if worker.pid == pid)
 
     def freeze_with_a_batch_in_hand(self, pids):
@@ -94,9 +94,9 @@ def whole_worker_killed(scene):
 
 
 def watcher_killed(scene):
-    before = scene.lane.watching.worker
+    before = scene.queue.watching.worker
     scene.replace(scene.watching_worker())
-    wait_until(lambda: scene.lane.watching.worker != before)
+    wait_until(lambda: scene.queue.watching.worker != before)
 
 
 def worker_frozen_past_its_lease(scene):
@@ -118,7 +118,7 @@ def redis_restarted_while_celery_is_not_listening(scene):
     children, store = scene.children(), Store(settings_of(scene.kp.env))
     for pid in children:
         os.kill(pid, signal.SIGSTOP)
-    wait_until(lambda: store.call("HLEN", "kp:tasks:unacked") >= len(children) and scene.lane.backlog > 100)
+    wait_until(lambda: store.call("HLEN", "kp:tasks:unacked") >= len(children) and scene.queue.backlog > 100)
     scene.redis.kill()
     for pid in children:
         os.kill(pid, signal.SIGCONT)
@@ -140,12 +140,12 @@ def write_block_set_and_lifted(scene):
     children = scene.children()
     for pid in children:
         os.kill(pid, signal.SIGSTOP)
-    wait_until(lambda: scene.lane.backlog > 100)
+    wait_until(lambda: scene.queue.backlog > 100)
     scene.search.put(f"{INDEX}/_settings", {"index.blocks.write": True})
     for pid in children:
         os.kill(pid, signal.SIGCONT)
-    retries = scene.lane.retries
-    wait_until(lambda: "index.blocks.write" in scene.lane.waiting_on and scene.lane.retries > retries + 200)
+    retries = scene.queue.retries
+    wait_until(lambda: "index.blocks.write" in scene.queue.waiting_on and scene.queue.retries > retries + 200)
     scene.search.put(f"{INDEX}/_settings", {"index.blocks.write": False})
 
 

@@ -1,4 +1,4 @@
-"""Notices every write to a lane's indices, by following each shard's sequence numbers."""
+"""Notices every write to a queue's indices, by following each shard's sequence numbers."""
 
 import logging
 import math
@@ -14,21 +14,21 @@ from worker.cluster.gateway import Cluster
 from worker.cluster.indices import Index, describe
 from worker.cluster.sequence import START, Checkpoint, Shard, checkpoints, shard_key
 from worker.errors import AccessError, NotFoundError, RequestError, RetryError
-from worker.pipeline.settling import Settling
-from worker.pipeline.visibility import Visibility
-from worker.queue.batches import Batch, Queue
-from worker.queue.cursors import Cursors, OvertakenError, Stretch, gaps, merge
+from worker.queue.batches import Batch, Batches
+from worker.queue.cursors import Cursors, OvertakenError, SeqRange, gaps, merge
 from worker.queue.state import Watching, noting
 from worker.queue.store import Command, Store
 from worker.references import Reference
 from worker.settings import IndexSettings, Settings
+from worker.watching.settling import Settling
+from worker.watching.visibility import Visibility
 
 log = logging.getLogger(__name__)
 
 MOST_QUEUED = 50_000
 """Past this many live IDs the cursors wait, so that a large load cannot fill Redis."""
 
-_MOST_STRETCHES = 200
+_MOST_RANGES = 200
 _IDLE_AFTER_SECONDS = 30
 _SURVEY_SECONDS = 60
 _FORGET_SECONDS = 3600
@@ -44,14 +44,14 @@ class Watcher:
     def __init__(self, settings: Settings, config: IndexSettings, store: Store, worker_id: str) -> None:
         self._settings, self._config, self._store, self._worker_id = settings, config, store, worker_id
         self._cluster = Cluster(settings)
-        self._queue, self._cursors = Queue(store), Cursors(store, config.name)
+        self._batches, self._cursors = Batches(store), Cursors(store, config.name)
         self._visibility = Visibility(self._cluster, settings.sweep_seconds)
         self._settling = Settling()
         self._indices: dict[str, Index] = {}
         self._surveyed: tuple[float, object] = -math.inf, None
         self._positions: dict[str, int] = {}
         self._absent_since: dict[str, float] = {}
-        self._own: dict[str, list[Stretch]] = {}
+        self._own: dict[str, list[SeqRange]] = {}
         self._in_hand: set[bytes] = set()
         self._stragglers: set[bytes] = set()
         self._found_at = -math.inf
@@ -60,7 +60,7 @@ class Watcher:
         self._active_at = time.monotonic()
         self._caught_up_ms = store.now_ms()
 
-    def look(self) -> float:
+    def poll(self) -> float:
         """Queue what has been written since the last look, and return how long to pause."""
         started, now_ms = time.monotonic(), self._store.now_ms()
         # Cursors first: read after the checkpoints, another watcher's could seem to be ahead of them.
@@ -77,7 +77,7 @@ class Watcher:
                 self._problems.pop(name, None)
         if behind:
             self._active_at = started
-            self._in_hand = self._queue.held()
+            self._in_hand = self._batches.held()
             # While others write too, a refresh is sure to follow, and the batches can end during it.
             if started - self._found_at > _BUSY_SECONDS:
                 self._await_batches_in_hand()
@@ -139,12 +139,12 @@ class Watcher:
         self._indices = {index.name: index for index in describe(self._cluster, self._config)}
         self._surveyed = time.monotonic(), seen
         self._problems = {name: it for name, it in self._problems.items() if name in self._indices}
-        keys = {shard_key(it.incarnation, number) for it in self._indices.values() for number in it.shards}
+        keys = {shard_key(it.history_id, number) for it in self._indices.values() for number in it.shards}
         # An index that is closed for a moment, or swapped out of its alias and back, keeps its cursors.
         now = time.monotonic()
         self._absent_since = {key: self._absent_since.get(key, now) for key in self._positions.keys() - keys}
         self._cursors.forget(key for key, at in self._absent_since.items() if now - at > _FORGET_SECONDS)
-        self._own = {key: stretches for key, stretches in self._own.items() if key in keys}
+        self._own = {key: ranges for key, ranges in self._own.items() if key in keys}
         self._visibility.keep(keys)
         for index in self._indices.values():
             if not index.block and not safety.is_mapped(index, self._config):
@@ -162,22 +162,22 @@ class Watcher:
     def _unread(self, index: Index, shards: Mapping[int, Checkpoint]) -> int:
         """How many operations the cursors are behind. One ahead of its shard must start again."""
         positions = (
-            (self._positions.get(shard_key(index.incarnation, n), START), it) for n, it in shards.items()
+            (self._positions.get(shard_key(index.history_id, n), START), it) for n, it in shards.items()
         )
         return sum(max(0, it.settled - at) if at <= it.newest else it.newest + 2 for at, it in positions)
 
     def _await_batches_in_hand(self) -> None:
         """A write shows in its shard a moment before its worker notes it, so let batches in hand end."""
         in_hand, deadline = self._in_hand, self._active_at + _OWN_WRITE_PATIENCE_SECONDS
-        awaited = (in_hand - self._stragglers) & self._queue.held()
+        awaited = (in_hand - self._stragglers) & self._batches.held()
         while awaited and time.monotonic() < deadline:
             time.sleep(0.02)
-            awaited &= self._queue.held()
+            awaited &= self._batches.held()
         self._stragglers = awaited | (self._stragglers & in_hand)
 
     def _learn_own_writes(self) -> None:
-        for key, stretches in self._cursors.take_own().items():
-            self._own[key] = merge([*self._own.get(key, ()), *stretches])[-50 * _MOST_STRETCHES :]
+        for key, ranges in self._cursors.take_own().items():
+            self._own[key] = merge([*self._own.get(key, ()), *ranges])[-50 * _MOST_RANGES :]
 
     def _follow(self, name: str, shards: Mapping[int, Checkpoint]) -> int:
         """Queue an index's unread writes, and return how many operations are left for later."""
@@ -189,7 +189,7 @@ class Watcher:
         if time.monotonic() - self._problems.get(name, (-math.inf,))[0] > _PROBLEM_SECONDS:
             try:
                 found = describe(self._cluster, self._config, name)
-                if [it.incarnation for it in found] != [index.incarnation]:
+                if [it.history_id for it in found] != [index.history_id]:
                     self._surveyed = -math.inf, None
                 else:
                     index = self._indices[name] = found[0]
@@ -204,7 +204,7 @@ class Watcher:
         """Move cursors over what we wrote ourselves, which costs the cluster nothing."""
         moved = {}
         for number, checkpoint in shards.items():
-            key = shard_key(index.incarnation, number)
+            key = shard_key(index.history_id, number)
             if (position := self._positions.get(key, START)) > checkpoint.newest:
                 log.warning("Shard %d of %s has gone back in time, so it is read again", number, index.name)
                 moved[key], self._own[key] = START, []
@@ -216,7 +216,7 @@ class Watcher:
         self._move(moved, [])
 
     def _read(self, index: Index, shards: Mapping[int, Checkpoint]) -> None:
-        if self._queue.size("live", self._config.name) >= MOST_QUEUED:
+        if self._batches.size("live", self._config.name) >= MOST_QUEUED:
             return
         try:
             ends = self._visibility.searchable(index, shards, may_refresh=not self._is_sweeping)
@@ -226,7 +226,7 @@ class Watcher:
         self._await_batches_in_hand()
         self._learn_own_writes()
         deadline, size = time.monotonic() + _TURN_SECONDS, self._settings.batch_size
-        while time.monotonic() < deadline and self._queue.size("live", self._config.name) < MOST_QUEUED:
+        while time.monotonic() < deadline and self._batches.size("live", self._config.name) < MOST_QUEUED:
             moved, references, failure = {}, [], None
             for number in random.sample(list(ends), len(ends)):
                 shard = Shard(self._cluster, index, number)
@@ -249,19 +249,17 @@ class Watcher:
 
     def _queueing(self, index: Index, references: list[Reference], listed: dict[str, int]) -> list[Command]:
         size, wait_seconds = self._settings.batch_size, self._settings.settle_seconds
-        prompt, busy = (
-            self._settling.sort(index.incarnation, references) if wait_seconds else (references, [])
-        )
+        prompt, busy = self._settling.sort(index.history_id, references) if wait_seconds else (references, [])
         # Settings and models are for a backfill to bring up to date, so workers that differ never fight.
-        batch = Batch(self._config.name, index.name, prompt, index.incarnation, rewrite="edited")
+        batch = Batch(self._config.name, index.name, prompt, index.history_id, rewrite="edited")
         later, now_ms = replace(batch, references=busy, listed=listed), self._store.now_ms()
         return [
-            *self._queue.adding(batch.split(size), now_ms),
-            *self._queue.adding(later.split(size), now_ms, wait_seconds),
+            *self._batches.adding(batch.split(size), now_ms),
+            *self._batches.adding(later.split(size), now_ms, wait_seconds),
         ]
 
     def _not_ours(self, key: str) -> dict[str, object]:
-        own = self._own.get(key, [])[:_MOST_STRETCHES]
+        own = self._own.get(key, [])[:_MOST_RANGES]
         return {"bool": {"must_not": [{"range": {"_seq_no": {"gt": a, "lte": b}}} for a, b in own]}}
 
     def _move(self, moved: Mapping[str, int], commands: list[Command]) -> None:

@@ -116,7 +116,7 @@ def test_older_settings_stand_back_until_the_newer_worker_leaves(search, index, 
             faults(search.sources(index), top=3) == ["later"] and "later" not in faults(search.sources(index))
         )
     )
-    assert state_of(kp).lanes[0].documents["enriched"] == 201
+    assert state_of(kp).queues[0].documents["enriched"] == 201
 
 
 @pytest.mark.engines("opensearch-3")

@@ -12,8 +12,8 @@ from worker.cluster.indices import describe
 from worker.cluster.layout import Layout
 from worker.cluster.sequence import Query, Shard, refresh
 from worker.errors import AccessError, NotFoundError, RequestError
-from worker.queue.batches import Batch, Queue
-from worker.queue.jobs import Job, Jobs, Part
+from worker.queue.batches import Batch, Batches
+from worker.queue.jobs import Job, Jobs, ShardRange
 from worker.queue.store import Store
 from worker.settings import IndexSettings, Settings
 
@@ -29,7 +29,7 @@ class Feeder:
 
     def __init__(self, settings: Settings, config: IndexSettings, store: Store) -> None:
         self._settings, self._config, self._store = settings, config, store
-        self._cluster, self._queue, self._jobs = Cluster(settings), Queue(store), Jobs(store, config.name)
+        self._cluster, self._batches, self._jobs = Cluster(settings), Batches(store), Jobs(store, config.name)
         self._not_before = 0.0
         self._live_at = -math.inf
 
@@ -39,9 +39,9 @@ class Feeder:
         if not job or job.state != "running":
             self._live_at = time.monotonic()  # So a backfill starts gently, until it has seen the traffic.
             return _IDLE_SECONDS
-        if self._queue.size("live", job.lane):
+        if self._batches.size("live", job.queue):
             self._live_at = time.monotonic()
-        queued, part = self._queue.size("backfill", job.lane), self._jobs.next_part()
+        queued, part = self._batches.size("backfill", job.queue), self._jobs.next_part()
         room = _BATCHES_AHEAD * processes * self._settings.batch_size if part else 1
         if queued >= room or time.monotonic() < self._not_before:
             return _BUSY_SECONDS
@@ -56,7 +56,7 @@ class Feeder:
             raise
         return 0
 
-    def _list(self, job: Job, part: Part) -> None:
+    def _list(self, job: Job, part: ShardRange) -> None:
         if part.after >= part.until or not (shard := self._shard(part)):
             self._jobs.advance(job, part._replace(after=part.until), [])
             return
@@ -71,15 +71,15 @@ class Feeder:
         )
         self._not_before = started + len(page.references) / job.rate if job.rate else 0
         batch = Batch(
-            job.lane,
+            job.queue,
             part.index,
             page.references,
-            part.incarnation,
+            part.history_id,
             rewrite="all" if job.force else "stale",
             job=job.id,
             counted=not job.round,
         )
-        adding = self._queue.adding(batch.split(self._batch_size()), self._store.now_ms())
+        adding = self._batches.adding(batch.split(self._batch_size()), self._store.now_ms())
         self._jobs.advance(job, part._replace(after=page.position), adding)
 
     def _batch_size(self) -> int:
@@ -94,7 +94,7 @@ class Feeder:
         else:
             self._jobs.step(job, [self._jobs.setting(state="done", ended_ms=self._store.now_ms())])
 
-    def _written_since(self) -> Iterator[Part]:
+    def _written_since(self) -> Iterator[ShardRange]:
         refreshed = set()
         for part in self._jobs.plan():
             if shard := self._shard(part):
@@ -105,10 +105,10 @@ class Feeder:
                 if (top := shard.extent()[0]) > part.until:
                     yield part._replace(after=part.until, until=top)
 
-    def _shard(self, part: Part) -> Shard | None:
+    def _shard(self, part: ShardRange) -> Shard | None:
         """None if the index has been deleted or re-created."""
         with suppress(NotFoundError):
             for index in describe(self._cluster, self._config, part.index):
-                if index.incarnation == part.incarnation:
+                if index.history_id == part.history_id:
                     return Shard(self._cluster, index, part.shard)
         return None

@@ -1,0 +1,1 @@
+"""Working on a batch: claim, fetch, extract, write back, and settle."""
