@@ -17,16 +17,21 @@ class Search:
 
     def request(self, method, path, body=None, *, allow=()):
         """Return the parsed answer. A list is sent as NDJSON. An error status fails unless in `allow`."""
+        data = self.raw(method, path, body, allow=allow)
+        return json.loads(data) if data else None
+
+    def raw(self, method, path, body=None, *, allow=()):
+        """The same, but return the answer's bytes."""
         if isinstance(body, list):
             body = "".join(json.dumps(line) + "\n" for line in body)
-        elif body is not None:
+        elif body is not None and not isinstance(body, bytes):
             body = json.dumps(body)
         url = f"{self.url}/{path.lstrip('/')}"
         response = self._pool.request(method, url, body=body, headers=self._headers)
         assert response.status < 300 or response.status in allow, (
             f"{method} {path}: {response.status} {response.data[:1000].decode(errors='replace')}"
         )
-        return response.json() if response.data else None
+        return response.data
 
     def get(self, path, body=None, **options):
         return self.request("GET", path, body, **options)

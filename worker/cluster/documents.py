@@ -1,6 +1,6 @@
 """Fetches documents by ID, in pieces bounded by bytes."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from kp_core import KpError
@@ -8,13 +8,18 @@ from worker.cluster import sources
 from worker.cluster.connection import TooLargeError
 from worker.cluster.gateway import Cluster, failure, path
 from worker.cluster.indices import Index
-from worker.errors import RequestError
+from worker.cluster.sequence import Query
+from worker.errors import RequestError, RetryError
 from worker.references import Reference
 
 _FIRST_PIECE = 32
 _STEP = 16
 _VECTORS = "_source_exclude_vectors"
 _ABSENT = ("routing_missing_exception", "index_not_found_exception")
+
+
+class ConflictError(RetryError):
+    """Retry: the document changed after it was fetched."""
 
 
 class Found(NamedTuple):
@@ -109,18 +114,26 @@ def _sorted(index: str, asked: Sequence[Reference], answers: Sequence[tuple[dict
     return piece
 
 
-def matching(
-    cluster: Cluster, index: Index, documents: Sequence[Found], query: Mapping[str, Any]
-) -> list[Found]:
-    """Those of the documents that, just as they were fetched, are searchable and match the query."""
-    matched: set[tuple[str, int]] = set()
+def hits_of(
+    cluster: Cluster, index: Index, documents: Sequence[Found], query: Query | None = None, **options: Any
+) -> dict[Reference, dict[str, Any]]:
+    """The hit of each document that, just as it was fetched, is searchable and matches the query."""
+    hits: dict[tuple[str, int], dict[str, Any]] = {}
     for start in range(0, len(documents), index.largest_page):
         ids = [found.reference.id for found in documents[start : start + index.largest_page]]
-        body = {"query": {"bool": {"filter": [{"ids": {"values": ids}}, query]}}, "size": len(ids)}
-        body |= {"_source": False, "seq_no_primary_term": True}
-        hits = cluster.search(index.name, body, allow_partial_search_results=True)["hits"]["hits"]
-        matched |= {(hit["_id"], hit["_seq_no"]) for hit in hits}
-    return [found for found in documents if (found.reference.id, found.seq_no) in matched]
+        body: dict[str, Any] = {
+            "query": {"bool": {"filter": [{"ids": {"values": ids}}, query or {"match_all": {}}]}}
+        }
+        body |= {"size": len(ids), "_source": False, "seq_no_primary_term": True, **options}
+        found = cluster.search(index.name, body, allow_partial_search_results=True)["hits"]["hits"]
+        hits |= {(hit["_id"], hit["_seq_no"]): hit for hit in found}
+    return {it.reference: hit for it in documents if (hit := hits.get((it.reference.id, it.seq_no)))}
+
+
+def matching(cluster: Cluster, index: Index, documents: Sequence[Found], query: Query) -> list[Found]:
+    """Those of the documents that, just as they were fetched, are searchable and match the query."""
+    hits = hits_of(cluster, index, documents, query)
+    return [found for found in documents if found.reference in hits]
 
 
 def locate(cluster: Cluster, name: str, ids: Sequence[str]) -> dict[str, list[Reference]]:

@@ -90,6 +90,12 @@ class Layout:
         lacking = [{"must_not": stamp}, {"filter": phrases, "must_not": words}]
         return {"bool": {"should": [{"bool": it} for it in lacking]}}
 
+    def unconverted(self) -> dict[str, Any]:
+        """A query for the documents of an upgraded index that still have format 1."""
+        names = f"{self.public_name}.status", f"{self.public_name}.stamp", self.path("stamp")
+        status, old, new = ({"exists": {"field": name}} for name in names)
+        return {"bool": {"should": [status, {"bool": {"filter": old, "must_not": new}}]}}
+
     def encode(self, extraction: Extraction, stamp: str) -> dict[str, Any]:
         """The value of `field`."""
         value = stored.encode(extraction, stamp)
@@ -129,12 +135,14 @@ class Layouts:
     """The layouts of all the indices behind one name, for queries that span them."""
 
     def __init__(self, indices: Iterable[Index], config: IndexSettings) -> None:
-        self._public_name = config.target_names[1]
+        self._config, self._unmapped = config, Layout.of(Index("", {}, {}), config)
+        self._each = {index.name: Layout.of(index, config) for index in indices}
         groups: dict[str, tuple[Layout, list[str]]] = {}
-        for index in indices:
-            if (layout := Layout.of(index, config)).is_mapped:
-                groups.setdefault(repr(layout), (layout, []))[1].append(index.name)
+        for name, layout in self._each.items():
+            if layout.is_mapped:
+                groups.setdefault(repr(layout), (layout, []))[1].append(name)
         self._groups = list(groups.values())
+        self._newest = max(reversed(self._each.values()), key=lambda it: it.format, default=self._unmapped)
 
     def __bool__(self) -> bool:
         """Whether any index has our mapping."""
@@ -145,7 +153,16 @@ class Layouts:
         counts = Counter(
             name for layout, indices in self._groups for name in layout.names(part) * len(indices)
         )
-        return counts.most_common(1)[0][0] if counts else f"{self._public_name}.{part}"
+        return counts.most_common(1)[0][0] if counts else f"{self._unmapped.public_name}.{part}"
+
+    def for_writing(self, index: str | None) -> Layout:
+        """The layout for a document that goes to this index or, by default, to the configured name.
+
+        There the newest format decides, since format 1 would give any other index a field for each phrase.
+        """
+        if index not in (None, self._config.name):
+            return self._each.get(index or "", self._unmapped)
+        return self._newest
 
     def query(self, build: Callable[[Layout], Mapping[str, Any]]) -> Mapping[str, Any]:
         """A query that asks of each index what `build` gives for its layout."""

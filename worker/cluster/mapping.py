@@ -35,14 +35,14 @@ def missing(engine: Engine, index: Index, layout: Layout) -> dict[str, Any]:
     return {section: it for section, it in (("properties", properties), ("runtime", hiding)) if it}
 
 
-def misfits(layout: Layout) -> list[str]:
-    """The parts to which dynamic mapping gave a type that cannot serve our queries."""
+def can_adopt(layout: Layout) -> bool:
+    """Whether the field's mapping comes from copies of our object, with types that serve our queries."""
     installed = layout.installed.get("properties", {})
-    return [
-        name
-        for name, wanted in stored.MAPPINGS.items()
-        if name in installed and wanted["type"] == "keyword" and not _has_keyword(installed[name])
-    ]
+    if "stamp" not in installed or not installed.keys() <= stored.MAPPINGS.keys():
+        return False
+    return all(
+        _has_keyword(it) for name, it in installed.items() if stored.MAPPINGS[name]["type"] == "keyword"
+    )
 
 
 def install(cluster: Cluster, index: Index, config: IndexSettings, body: Mapping[str, Any]) -> Index:

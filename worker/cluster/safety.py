@@ -109,7 +109,7 @@ def _target_faults(cluster: Cluster, index: Index, config: IndexSettings) -> Ite
         if layout.format > stored.FORMAT:
             yield f"holds our format {layout.format}, newer than this release knows: upgrade kp-enrich"
     elif "stamp" in parts:
-        if mapping.misfits(layout) or not parts.keys() <= stored.MAPPINGS.keys():
+        if not mapping.can_adopt(layout):
             yield (
                 f"was given copies of {name} before it had their mapping, and mapped them in a way that we "
                 "cannot use: create it again, with what `kp-enrich setup --print-mapping` prints in its "

@@ -6,6 +6,7 @@ Bytes that are not UTF-8 pass through as surrogate escapes.
 import json
 import re
 from collections.abc import Iterator, Mapping
+from itertools import count
 from typing import Any, NamedTuple
 
 from worker import jsonio
@@ -15,6 +16,7 @@ _STRING = r'"(?:[^"\\]++|\\.)*+"'
 _SPACE = re.compile(r"[ \t\r\n]*")
 _UP_TO_SOURCE = re.compile(rf'(\{{(?:{_STRING}|[^"{{}}])*?)"_source" ?:')
 _STRING_OR_COMMENT = re.compile(rf"({_STRING})|/\*.*?\*/|//[^\r\n]*", re.DOTALL)
+_STRING_OR_DECIMAL = re.compile(rf"{_STRING}|(-?\d++[.eE][-+\deE]*)")
 
 
 class _Member(NamedTuple):
@@ -47,6 +49,12 @@ def edit(text: str, source: Mapping[str, Any], members: Mapping[str, Any]) -> by
         comma = "," if source.keys() - members.keys() else ""
         text = f"{text[:brace]}{comma}{jsonio.dumps(added).decode()[1:-1]}{text[brace:]}"
     return text.encode(errors="surrogateescape")
+
+
+def respell(text: str, spellings: Mapping[int, str]) -> str:
+    """The text with some numbers respelt. Keys count the numbers that have a fraction or an exponent."""
+    places = count()
+    return _STRING_OR_DECIMAL.sub(lambda it: spellings.get(next(places), it[0]) if it[1] else it[0], text)
 
 
 def is_one_line(source: bytes) -> bool:

@@ -10,13 +10,15 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from kp_core import KpError
-from worker.cluster import guards, sources, versions
-from worker.cluster.documents import Found, unchanged
+from worker.cluster import guards, respelling, sources, versions
+from worker.cluster.documents import ConflictError, Found, unchanged
 from worker.cluster.gateway import Cluster, failure, path
 from worker.cluster.indices import Index, describe, describe_again
 from worker.cluster.versions import Method
 from worker.errors import AccessError, DocumentError, NotFoundError, RequestError, RetryError
 from worker.settings import IndexSettings
+
+__all__ = ["OVERRAN", "Change", "ConflictError", "Writer", "Written"]
 
 OVERRAN = "overran"
 """The reason for a write that was sent in time, but arrived so late that it may have done harm."""
@@ -41,10 +43,6 @@ class Written(NamedTuple):
     change: Change
     seq_no: int | None = None
     error: KpError | None = None
-
-
-class ConflictError(RetryError):
-    """Retry: the document changed after it was fetched."""
 
 
 class Writer:
@@ -130,8 +128,11 @@ class _Sender:
     def write(self, changes: Sequence[Change]) -> Iterator[Written]:
         together: list[tuple[Change, Any]] = []
         alone: list[tuple[Change, Any]] = []
-        for change in changes:
-            body = self._body(change)
+        for change, found in zip(changes, self._restored(changes), strict=True):
+            if isinstance(found, KpError):
+                yield Written(change, error=found)
+                continue
+            body = self._body(found, change.members)
             if isinstance(body, dict) or sources.is_one_line(body):
                 together.append((change, body))
             elif self.alias:
@@ -141,8 +142,13 @@ class _Sender:
         for group in filter(None, [together, *([it] for it in alone)]):
             yield from self._write_group(group)
 
-    def _body(self, change: Change) -> bytes | dict[str, Any]:
-        found, members = change
+    def _restored(self, changes: Sequence[Change]) -> Sequence[Found | KpError]:
+        documents = [change.found for change in changes]
+        if self.method is Method.UPDATE:  # We send none of the source.
+            return documents
+        return respelling.restore(self.cluster, self.index, documents, self.config.target_names)
+
+    def _body(self, found: Found, members: Mapping[str, Any]) -> bytes | dict[str, Any]:
         if self.method is not Method.UPDATE:
             return sources.edit(found.text, found.source, members)
         removed = [name for name, value in members.items() if value is None]

@@ -11,6 +11,7 @@ from worker.queries.ads.store import load_ads, remove_ads
 from worker.queries.browsing import Facet, Hit, Results, find_facets, search
 from worker.queries.reading import Reading, read_document, read_text
 from worker.queries.site import Site, connect
+from worker.queries.write_time import enrich_actions, stored_members
 
 __all__ = [
     "Ad",
@@ -24,6 +25,7 @@ __all__ = [
     "Results",
     "Site",
     "connect",
+    "enrich_actions",
     "find_facets",
     "find_pages",
     "find_pages_for_keywords",
@@ -35,4 +37,5 @@ __all__ = [
     "read_text",
     "remove_ads",
     "search",
+    "stored_members",
 ]

@@ -70,6 +70,12 @@ class Extract(Written):
     top: int | None = Field(None, description="Most keyphrases.")
 
 
+class Enrich(Asked):
+    sources: list[dict[str, Any]] = Field(
+        max_length=limits.MOST_SIZE, description="The documents that you are about to index."
+    )
+
+
 class Ranked(BaseModel):
     size: int = Field(limits.SIZE, description="Most results.")
     floor: float | None = Field(None, description="The least relevance at which a keyword matches.")
@@ -122,6 +128,12 @@ def extract(sites: Sites, asked: Extract) -> Response:
     """The keyphrases and facets of any text, with the place of each mention."""
     site = _site(sites, asked)
     return _json(queries.read_text(site, asked.text, asked.title, alpha=asked.alpha, top=asked.top))
+
+
+@router.post("/enrich", response_model=list[dict[str, Any]])
+def enrich(sites: Sites, asked: Enrich) -> Response:
+    """For each source, the members to add before you index it, so that the workers never write it."""
+    return _json(queries.stored_members(_site(sites, asked), asked.sources))
 
 
 @router.get("/ads/match", response_model=list[queries.MatchedAd])

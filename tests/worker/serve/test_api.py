@@ -47,6 +47,14 @@ def test_each_endpoint_returns_what_its_function_does(server, site_env):
     assert ask(server, "/api/status")["indices"][0]["coverage"]["documents"] == 300 + len(PAGES)
 
 
+def test_the_endpoint_gives_the_object_that_the_workers_store(server, search, site_env):
+    answer = ask(server, "/api/enrich", {"sources": list(PAGES.values())})
+    sources = search.sources(site_env["KP_INDEX"])
+    assert [page | members for page, members in zip(PAGES.values(), answer, strict=True)] == [
+        sources[id_] for id_ in PAGES
+    ]
+
+
 def test_any_text_can_be_extracted(server):
     reading = ask(server, "/api/extract", {"text": "Heat pumps \ud800\x00 are here."})
     assert reading["keyphrases"][0]["key"] == "heat pump"
@@ -66,6 +74,9 @@ def test_any_text_can_be_extracted(server):
         ("/api/extract", {"text": "Tea", "\ud800": 2}, 422, ""),
         ("/api/extract", ["Tea"], 422, "JSON object"),
         ("/api/ads/match?id=pumps&floor=nan", None, 400, "floor"),
+        ("/api/enrich", {"sources": ["Tea"]}, 422, "sources"),
+        ("/api/enrich", {"sources": [{}] * 1001}, 422, "1000"),
+        ("/api/enrich", {"sources": [{"_keyphrases": "mine"}]}, 400, "of its own"),
         ("/api/ads/pages", None, 400, "either"),
         ("/api/ads/pages?keyword=[tea", None, 400, "[exact]"),
         ("/static/%2e%2e/app.py", None, 404, "Not Found"),
@@ -92,9 +103,10 @@ def test_the_schema_lists_every_endpoint(server):
     paths = ask(server, "/openapi.json")["paths"]
     assert {f"{method} {path}" for path in paths for method in paths[path] if method != "get"} == {
         "post /api/extract",
+        "post /api/enrich",
         "post /api/ads/match",
     }
-    assert len(paths) == 9
+    assert len(paths) == 10
 
 
 def test_it_refuses_to_listen_where_it_should_not_or_cannot(server, site_command):

@@ -23,7 +23,8 @@ function parametersOf({ parameters = [], requestBody }) {
 
 async function send(path, method, form, output) {
   const given = [...form.querySelectorAll("input")].filter((input) => input.value);
-  const pairs = given.map((input) => [input.name, input.type === "number" ? input.valueAsNumber : input.value]);
+  const typed = (input) => (input.name === "sources" ? JSON.parse(input.value) : input.value);
+  const pairs = given.map((input) => [input.name, input.type === "number" ? input.valueAsNumber : typed(input)]);
   const token = byId("token").value.trim();
   const headers = { "content-type": "application/json", ...(token && { authorization: `Bearer ${token}` }) };
   const body = method === "post" ? JSON.stringify(Object.fromEntries(pairs)) : undefined;
