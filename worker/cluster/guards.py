@@ -24,7 +24,7 @@ NO_NEW_INDEX = ({"update": _NEVER | {"require_alias": True}}, _NO_CHANGE)
 """A bulk request creates a missing index, unless one of its items requires an alias. This item fails."""
 
 _RESTRICTED = re.compile("field or document level security|FLS or DLS", re.IGNORECASE)
-_OUR_ALIAS = re.compile(r"-kp-enrich-[\da-f]{12}$")
+_OUR_ALIAS = re.compile(r"-kp-enrich-[\da-f]{12}-\d+$")
 
 
 def require_whole_view(cluster: Cluster, index: Index, routing: str | None = None) -> None:
@@ -44,40 +44,38 @@ def require_whole_view(cluster: Cluster, index: Index, routing: str | None = Non
         raise
 
 
-def alias_of(index: Index) -> str:
-    """The name of our hidden alias. It starts with the index's name, so that the same roles cover it."""
-    start = index.name.encode()[:200].decode(errors="ignore")
-    return f"{start}-kp-enrich-{hashlib.sha256(index.history_id.encode()).hexdigest()[:12]}"
-
-
 def our_aliases(index: Index) -> list[str]:
     """Those that we added to this index, or to one that it was copied from."""
     return [name for name in index.aliases if _OUR_ALIAS.search(name)]
 
 
-def add_alias(cluster: Cluster, index: Index, config: IndexSettings) -> bool:
-    """Give the index a hidden alias to write through, and return whether we can.
+def write_alias(cluster: Cluster, index: Index, config: IndexSettings) -> str:
+    """The hidden alias to write through, which this adds if need be. Empty if we cannot have one.
 
     The alias is deleted with its index. So a write through it, however late, can neither create the index
     again nor land in a new index of the same name.
     """
     if index.data_stream:  # Its indices take no aliases, and their names are not used twice.
-        return False
-    alias = alias_of(index)
+        return ""
     try:
-        if alias not in index.aliases:
-            adding = {"add": {"index": index.name, "alias": alias, "is_hidden": True}}
-            change_aliases(cluster, index, [adding], removing=our_aliases(index))
-            if alias not in describe_again(cluster, config, index).aliases:
-                return False
+        if not _current_alias(index) and not _current_alias(index := describe_again(cluster, config, index)):
+            _add_alias(cluster, index, 1, removing=our_aliases(index))
+            index = describe_again(cluster, config, index)
+        if not (alias := _current_alias(index)):
+            raise RetryError(f"our alias of {index.name} was removed just now")
         with suppress(RetryError):  # A shard is missing, which says nothing against the alias.
             _try_update(cluster, alias, None, require_alias=True)
     except NotFoundError as error:
-        raise RetryError(f"the index {index.name} or its alias {alias} was removed just now") from error
+        raise RetryError(f"the index {index.name} or our alias of it was removed just now") from error
     except (AccessError, RequestError) as error:
-        log.debug("Writing to %s by its own name: %s", index.name, error)
-        return False
-    return True
+        log.warning("Writing to %s without the hidden alias, which is less safe: %s", index.name, error)
+        return ""
+    return alias
+
+
+def replace_alias(cluster: Cluster, index: Index, alias: str) -> None:
+    """Give the index the next alias in place of this one, so that writes still on their way to it fail."""
+    _add_alias(cluster, index, _number(alias) + 1, removing=[alias])
 
 
 def change_aliases(cluster: Cluster, index: Index, actions: list[Any], removing: Iterable[str]) -> None:
@@ -96,6 +94,26 @@ def has_by_query_task(cluster: Cluster, index: Index) -> bool:
     lists = (re.search(r"\[(.*?)\]", task.get("description", "")) for task in tasks)
     named = [name or "*" for found in lists if found for name in found[1].replace("_all", "*").split(", ")]
     return any(fnmatchcase(name, pattern) for pattern in named for name in ours if name)
+
+
+def _alias_start(index: Index) -> str:
+    """It starts with the index's name, so that the same roles cover it."""
+    name = index.name.encode()[:200].decode(errors="ignore")
+    return f"{name}-kp-enrich-{hashlib.sha256(index.history_id.encode()).hexdigest()[:12]}-"
+
+
+def _current_alias(index: Index) -> str:
+    ours = (name for name in our_aliases(index) if name.startswith(_alias_start(index)))
+    return max(ours, key=_number, default="")
+
+
+def _number(alias: str) -> int:
+    return int(alias.rpartition("-")[2])
+
+
+def _add_alias(cluster: Cluster, index: Index, number: int, removing: Iterable[str]) -> None:
+    adding = {"index": index.name, "alias": f"{_alias_start(index)}{number}", "is_hidden": True}
+    change_aliases(cluster, index, [{"add": adding}], removing)
 
 
 def _try_update(cluster: Cluster, name: str, routing: str | None, **conditions: Any) -> None:

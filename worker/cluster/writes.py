@@ -3,6 +3,7 @@
 docs/writing.md lists the hazards of writing a whole source back, and the guard against each.
 """
 
+import logging
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -20,11 +21,14 @@ from worker.settings import IndexSettings
 
 __all__ = ["OVERRAN", "Change", "ConflictError", "Writer", "Written"]
 
+log = logging.getLogger(__name__)
+
 OVERRAN = "overran"
 """The reason for a write that was sent in time, but arrived so late that it may have done harm."""
 
 _WANTED = [f"items.*.{key}" for key in ("status", "error", "_seq_no")]
 _ASK_AGAIN_SECONDS = 60
+_REFUSAL_SECONDS = 1  # A request that fails sooner was refused, and is not still on its way.
 _SET_AND_REMOVE = (
     "ctx._source.putAll(params.set); for (def name : params.remove) { ctx._source.remove(name) }"
 )
@@ -51,7 +55,7 @@ class Writer:
     def __init__(self, cluster: Cluster) -> None:
         self._cluster = cluster
         self._seen_whole: set[str] = set()
-        self._alias_works: dict[str, bool] = {}
+        self._aliases: dict[str, str] = {}
         self._may_list_tasks = True
         self._asked_at = time.monotonic()
 
@@ -62,7 +66,7 @@ class Writer:
             # An alias has taken its name, and the watcher reads the index behind that from its start.
             raise NotFoundError(f"the index {name!r} does not exist", 404, "index_not_found_exception")
         if time.monotonic() - self._asked_at > _ASK_AGAIN_SECONDS:  # Privileges change.
-            self._seen_whole, self._alias_works, self._may_list_tasks = set(), {}, True
+            self._seen_whole, self._aliases, self._may_list_tasks = set(), {}, True
             self._asked_at = time.monotonic()
         if name not in self._seen_whole and not found[0].block:
             with suppress(KpError):  # `write` raises it, if there is anything to write.
@@ -88,14 +92,10 @@ class Writer:
         self._check_view(index, first.routing or first.reference.id)
         if not was_whole:
             raise ConflictError(f"the view of {index.name} was not yet known to be whole when it was read")
-        if not self._alias_works.get(index.history_id) or guards.alias_of(index) not in index.aliases:
-            self._ask_for_alias(index, config)
-        alias = guards.alias_of(index) if self._alias_works[index.history_id] else ""
+        alias = self._aliases.get(index.history_id)
+        if alias is None or (alias and alias not in index.aliases):
+            alias = self._aliases[index.history_id] = guards.write_alias(self._cluster, index, config)
         yield from _Sender(self._cluster, index, config, method, alias, refresh).write(changes)
-
-    def _ask_for_alias(self, index: Index, config: IndexSettings) -> None:
-        if self._alias_works.get(index.history_id, True):
-            self._alias_works[index.history_id] = guards.add_alias(self._cluster, index, config)
 
     def _check_view(self, index: Index, routing: str | None) -> None:
         self._seen_whole.discard(index.name)
@@ -171,7 +171,12 @@ class _Sender:
             group = [it for it, is_same in zip(group, same, strict=True) if is_same]
             if stopwatch.seconds > limit_seconds / 4:
                 raise RetryError(f"reading {self.index.name} took too long to write it back safely")
-        items = self._send(group, timeout=f"{int(limit_seconds / 4)}s" if keeps_version else None)
+        try:
+            items = self._send(group, timeout=f"{int(limit_seconds / 4)}s" if keeps_version else None)
+        except RetryError:
+            if keeps_version and stopwatch.seconds > _REFUSAL_SECONDS:
+                self._call_off([change for change, _ in group])
+            raise
         doubt = ""
         if keeps_version and stopwatch.seconds > limit_seconds:
             doubt = "took longer than index.gc_deletes, so if the document was deleted and made again"
@@ -233,6 +238,19 @@ class _Sender:
         detail = "our write revived the document, and we could not delete it again: delete it"
         for change, status in zip(revived, statuses, strict=True):
             yield Written(change, error=None if status in (200, 404, 409) else DocumentError(OVERRAN, detail))
+
+    def _call_off(self, unanswered: list[Change]) -> None:
+        """Keep a request that we have given up on from being carried out when it is no longer safe."""
+        if self.alias:
+            with suppress(KpError):
+                guards.replace_alias(self.cluster, self.index, self.alias)
+                return
+        log.warning(
+            "A write to %s got no answer. If it is carried out after index.gc_deletes, it revives those of "
+            "these documents that were deleted meanwhile: %s",
+            self.index.name,
+            " ".join(change.found.reference.id for change in unanswered),
+        )
 
     def _was_replaced(self) -> bool:
         with suppress(KpError):

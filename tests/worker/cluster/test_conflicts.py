@@ -13,19 +13,19 @@ def test_a_busy_document_is_written_once_it_has_settled(search, index, stages):
     pipeline.catch_up()
     for number in range(1, 5):
         search.put(f"{index}/_doc/busy", article(number))
-        pipeline.watcher.look()
+        pipeline.watcher.poll()
     search.put(f"{index}/_doc/busy", article(5))
     pipeline.work()
-    assert pipeline.lane.documents["enriched"] == 1
+    assert pipeline.queue.documents["enriched"] == 1
     pipeline.catch_up()
-    assert pipeline.lane.documents["enriched"] == 2 and not faults(search.sources(index))
+    assert pipeline.queue.documents["enriched"] == 2 and not faults(search.sources(index))
 
 
 def test_a_small_batch_is_searchable_as_soon_as_it_is_written(search, index, stages):
     search.create(index)
     pipeline = stages().set_up()
     search.load(index, articles(3))
-    pipeline.watcher.look()
+    pipeline.watcher.poll()
     pipeline.work()
     assert search.post(f"{index}/_count?q=keyphrases.status:ok")["count"] == 3
 
@@ -41,8 +41,8 @@ def test_a_by_query_task_is_left_to_finish(search, index, stages, kind):
     slowly = "wait_for_completion=false&scroll_size=2&requests_per_second=0.01"
     task = search.post(f"{index}-alias/_{kind}_by_query?{slowly}&q=views:[0+TO+5]")["task"]
     wait_until(lambda: search.get(f"_tasks/{task}")["task"]["status"]["batches"])
-    pipeline.watcher.look()
-    assert pipeline.consumer.attempt(pipeline.lanes) and "by-query task" in pipeline.lane.waiting_on
+    pipeline.watcher.poll()
+    assert pipeline.consumer.attempt(pipeline.queues) and "by-query task" in pipeline.queue.waiting_on
     assert other.backfill().counts["enriched"] == 3
 
     search.post(f"_{kind}_by_query/{task}/_rethrottle?requests_per_second=-1")

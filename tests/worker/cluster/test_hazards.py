@@ -69,7 +69,7 @@ def test_a_source_with_line_breaks_yields_to_an_edit_and_creates_no_index(
 
     search.put(f"{index}/_doc/0", PRETTY)
     before_request(lambda: search.delete(index))
-    pipeline.watcher.look()
+    pipeline.watcher.poll()
     pipeline.work()
     assert search.get(f"{index}*") == {}
 
@@ -125,28 +125,48 @@ def test_a_stall_before_the_last_check_writes_nothing(search, index, stages, mon
     assert without_ours(search.sources(index)) == {"1": article(50)} and not pipeline.failures
 
 
+class Hold:
+    """For a proxy: keeps the first write of a source back until `released`, and then notes its answer."""
+
+    def __init__(self):
+        self.arrived, self.released, self.answer = threading.Event(), threading.Event(), None
+
+    def __call__(self, request, forward):
+        if "pipeline=_none" not in request.path or self.arrived.is_set():
+            return forward()
+        self.arrived.set()
+        self.released.wait(60)
+        self.answer = forward()
+        return self.answer
+
+
+def test_a_write_that_we_gave_up_on_is_not_carried_out(search, index, stages, monkeypatch):
+    monkeypatch.setattr(versions, "LEAST_TOMBSTONE_SECONDS", 1)
+    search.create(index, articles(2), settings={"gc_deletes": "1s"})
+    with http_proxy(search.url, hold := Hold()) as port:
+        pipeline = stages(elasticsearch_url=f"http://127.0.0.1:{port}", request_timeout_seconds=2).set_up()
+        assert pipeline.backfill().counts["enriched"] == 2
+        forget_and_make_again(search, index, 1)
+        hold.released.set()
+        wait_until(lambda: hold.answer)
+    assert search.sources(index) == {"1": article(50)}
+
+
 @pytest.mark.engines("elasticsearch-9")
 def test_a_worker_frozen_as_its_write_leaves_undoes_or_reports_it(search, index, kp, stages):
-    arrived, released = threading.Event(), threading.Event()
-
-    def hold_the_first_write(request, forward):
-        if "pipeline=_none" in request.path and not arrived.is_set():
-            arrived.set()
-            released.wait(60)
-        return forward()
-
+    hold = Hold()
     search.create(index, settings={"gc_deletes": f"{versions.LEAST_TOMBSTONE_SECONDS}s"})
     pipeline = stages().set_up()
     search.load(index, articles(2))
-    with http_proxy(search.url, hold_the_first_write) as port:
+    with http_proxy(search.url, hold) as port:
         worker = start_worker(
             kp, env={"KP_ELASTICSEARCH_URL": f"http://127.0.0.1:{port}", "KP_CONCURRENCY": 1}
         )
-        assert arrived.wait(60)
+        assert hold.arrived.wait(60)
         os.killpg(worker.pid, signal.SIGSTOP)
         forget_and_make_again(search, index, versions.LEAST_TOMBSTONE_SECONDS)
         pipeline.catch_up()  # Another worker takes over the batch.
-        released.set()
+        hold.released.set()
         wait_until(lambda: search.get(f"{index}/_doc/0", allow=[404])["found"])
         os.killpg(worker.pid, signal.SIGCONT)
         wait_until(lambda: pipeline.failures, explain=worker.output)

@@ -123,9 +123,9 @@ def test_from_the_first_release_to_format_2(search, index, kp, stages, monkeypat
     assert all(
         it.keys() & {"keyphrases", "_keyphrases"} == {"_keyphrases"} for it in search.sources(index).values()
     )
-    enriched = pipeline.lane.documents["enriched"]
+    enriched = pipeline.queue.documents["enriched"]
     pipeline.catch_up()
-    assert pipeline.lane.documents["enriched"] == enriched
+    assert pipeline.queue.documents["enriched"] == enriched
 
     # A new index joins the upgraded one, and at last the old names go.
     search.create(f"{index}-new", PUMPS, aliases={f"{index}-both": {}})
