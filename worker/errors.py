@@ -30,6 +30,18 @@ class RetryError(KpError):
     """Retry: a server is down, overloaded or blocked for now."""
 
 
+class BlockedError(RetryError):
+    """Park the work: one index is closed or has a block, which may be for good."""
+
+    def __init__(self, message: str, index: str) -> None:
+        super().__init__(message)
+        self.index = index
+
+
+class GivingWayError(RetryError):
+    """Retry: we hold back for the owner's own work, and nothing is wrong."""
+
+
 class DocumentError(KpError):
     """Set the document aside: trying it again cannot help."""
 

@@ -1,4 +1,4 @@
-"""How a document is named between the stages, and how producers name one."""
+"""How documents and clusters are named between the stages, and how producers name a document."""
 
 import re
 from typing import Any, NamedTuple
@@ -16,6 +16,16 @@ class Reference(NamedTuple):
     id: str
     routing: str | None = None
     shard: int | None = None
+
+
+class ClusterIdentity(NamedTuple):
+    """The UUID is empty if we may not ask for it. The address then has to tell clusters apart."""
+
+    uuid: str
+    address: str
+
+    def matches(self, other: "ClusterIdentity") -> bool:
+        return self.uuid == other.uuid if self.uuid and other.uuid else self.address == other.address
 
 
 def encode_entry(id: str | int, index: str | None = None, routing: str | None = None) -> bytes:

@@ -66,10 +66,14 @@ class IndexSettings:
         return Fields(self.text_fields, self.title_field or None, self.language_field or None)
 
     @property
+    def public_target(self) -> str:
+        """`target_field` without a leading underscore, by which its parts are searched."""
+        return self.target_field.removeprefix("_")
+
+    @property
     def target_names(self) -> tuple[str, str]:
         """`target_field` with and without a leading underscore. An index may have our object under either."""
-        public = self.target_field.removeprefix("_")
-        return f"_{public}", public
+        return f"_{self.public_target}", self.public_target
 
     @property
     def source_fields(self) -> list[str]:

@@ -46,7 +46,7 @@ def _look_seconds(rig: Rig, documents: list[dict[str, str]], shards: int) -> flo
     with rig.index(f"look-{shards}", shards=shards) as index:
         settings, times = settings_of(rig.kp.env), []
         set_up(settings, Cluster(settings), store := Store(settings))
-        watcher = Watcher(settings, settings.index(), store, "benchmark")
+        watcher = Watcher(settings, settings.index(), settings.index().name, store, "benchmark")
         for _ in range(10):
             rig.load(index, documents[:200])
             started = time.perf_counter()
@@ -80,7 +80,8 @@ def _through_the_queue(rig: Rig, depth: int) -> tuple[float, float, float]:
     for at in range(0, depth, 1000):
         store.call("RPUSH", store.key("ingest"), *entries[at : at + 1000])
     listed, started = used_bytes(), time.perf_counter()
-    while take_in(store, lambda _: "queue", settings.batch_size):
+    store.call("HSET", store.key("meta"), "default_index", "queue")
+    while take_in(store, lambda _: ["queue"], settings.batch_size):
         pass
     batched = used_bytes()
     while lease := batches.claim(["queue"]):

@@ -39,7 +39,14 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: All work on {{ $labels.index }} is being retried.
-          description: The cluster is down or overloaded, or the index is blocked. No document is dropped.
+          description: The cluster is down or overloaded. No document is dropped.
+      - alert: KpEnrichParked
+        expr: max by (job, index) (kp_parked_documents) > 0
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: Documents of {{ $labels.index }} wait for a block to be lifted.
+          description: "`kp-enrich status` names the index and its block."
       - alert: KpEnrichDeadLetters
         expr: max by (job) (kp_dead_letters) > 0
         for: 30m

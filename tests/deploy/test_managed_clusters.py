@@ -2,6 +2,7 @@
 
 import hashlib
 import hmac
+import json
 import os
 import re
 import subprocess
@@ -10,9 +11,13 @@ from urllib.parse import quote, unquote
 
 import pytest
 
-from tests.support.enrichment import articles, start_worker, wait_for_enrichment
+from kp_core.model import Model
+from tests.support.enrichment import articles, settings_of, start_worker, wait_for_enrichment
 from tests.support.proxies import http_proxy
 from tests.support.tls import Authority
+from worker.cluster.connection import Connection
+from worker.cluster.gateway import Cluster
+from worker.errors import UnsafeError
 from worker.local.cache import cached
 
 KEY_ID, SECRET, TOKEN = "AKIDFAKE", "fake/secret+key", "fake-session-token"
@@ -92,3 +97,62 @@ def test_client_9_serves_the_engines_that_it_would_refuse(search, index, kp):
     start_worker(kp)
     kp("backfill")
     wait_for_enrichment(search, index)
+
+
+@pytest.mark.engines("opensearch-3")
+@pytest.mark.parametrize("may_ask_what_it_is", [True, False])
+def test_serverless_is_refused_by_name_before_anything_is_written(search, index, kp, may_ask_what_it_is):
+    def as_serverless(request, forward):
+        methods.add(request.command)
+        if request.path == "/":
+            about = {"cluster_uuid": "u", "version": {"number": "8.11.0", "build_flavor": "serverless"}}
+            return (200, json.dumps(about).encode()) if may_ask_what_it_is else (403, b"{}")
+        status, body = forward()
+        return status, re.sub(rb'"index.number_of_shards":"\d+",', b"", body)
+
+    methods, commands = set(), [["setup"], ["run"], ["backfill"], ["status"]]
+    commands += [["model", "publish", Model.bundled().folder]] * may_ask_what_it_is
+    search.create(index, articles(3), shards=3)
+    with http_proxy(search.url, as_serverless) as port:
+        kp.env |= {"KP_ELASTICSEARCH_URL": f"http://127.0.0.1:{port}", "KP_MODEL_INDEX": f"{index}-models"}
+        for command in commands:
+            done = kp(*command, status=4)
+            assert "Serverless" in done.stdout + done.stderr
+    assert "PUT" not in methods
+
+
+def test_amazon_opensearch_serverless_is_refused_by_its_address_alone(monkeypatch):
+    monkeypatch.setattr(Connection, "send", lambda *_, **__: pytest.fail("a request was sent"))
+    cluster = Cluster(settings_of({"KP_ELASTICSEARCH_URL": "https://id.eu-west-1.aoss.amazonaws.com"}))
+    with pytest.raises(UnsafeError, match="Amazon OpenSearch Serverless"):
+        cluster.refuse_serverless()
+
+
+@pytest.mark.engines("opensearch-3")
+def test_an_alias_of_a_data_stream_keeps_its_filter(search, index, stages):
+    """Only full Elasticsearch has such aliases, so a front end adds one to a real data stream."""
+
+    def with_alias(request, forward):
+        if request.path == f"/_alias/{alias}":
+            return 200, json.dumps(
+                {index: {"aliases": {alias: {"filter": {"term": {"site": "a"}}}}}}
+            ).encode()
+        request.path = request.path.replace(alias, index)
+        return forward()
+
+    def write(*sites):
+        for site in sites:
+            search.post(f"{index}/_doc?refresh=true", {"@timestamp": 1, "site": site, "text": "Heat pumps"})
+
+    alias, template = f"{index}-site-a", {"settings": {"number_of_replicas": 0}}
+    search.put(
+        f"_index_template/{index}", {"index_patterns": [index], "data_stream": {}, "template": template}
+    )
+    write("a", "b")
+    with http_proxy(search.url, with_alias) as port:
+        pipeline = stages(index=alias, elasticsearch_url=f"http://127.0.0.1:{port}").set_up()
+        assert pipeline.backfill().total == 1
+        write("a", "b")
+        pipeline.catch_up()
+    found = sorted((it["site"], "_keyphrases" in it) for it in search.sources(index).values())
+    assert found == [("a", True), ("a", True), ("b", False), ("b", False)]

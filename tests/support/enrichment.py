@@ -14,9 +14,14 @@ from worker.cluster.gateway import Cluster
 from worker.configuration import load_settings
 from worker.enriching.consumer import Consumer
 from worker.enriching.extractors import Extractors
+from worker.enriching.unparking import unpark
+from worker.monitoring.status import read_status
 from worker.queue.failures import DeadLetters
+from worker.queue.installation import queue_name
+from worker.queue.parking import Parking
 from worker.queue.state import read_state
 from worker.queue.store import Store
+from worker.queue.workers import Worker, beat
 from worker.setup import set_up
 from worker.watching.watcher import Watcher
 
@@ -115,9 +120,9 @@ class Stages:
     def __init__(self, env, **flags):
         self.settings = settings_of(env, **({"settle_seconds": 0} | flags))
         self.config, self.store = self.settings.index(), Store(self.settings)
-        self.cluster, self.queues = Cluster(self.settings), [self.config.name]
+        self.cluster, self.queues = Cluster(self.settings), [queue_name(self.store, self.config)]
         self.consumer = Consumer(self.settings, self.store, Extractors(self.settings))
-        self.watcher = Watcher(self.settings, self.config, self.store, "test")
+        self.watcher = Watcher(self.settings, self.config, *self.queues, self.store, "test")
 
     def set_up(self):
         set_up(self.settings, self.cluster, self.store)
@@ -141,17 +146,28 @@ class Stages:
         Control(self.settings).start(self.config, **how)
         return self.finish_backfill()
 
-    def finish_backfill(self):
-        feeder = Feeder(self.settings, self.config, self.store)
+    def finish_backfill(self, state="done"):
+        feeder = Feeder(self.settings, self.config, *self.queues, self.store)
 
         def is_done():
             while not feeder.feed(1):
                 pass
             self._work_on_all_due()
-            return self.queue.job.state == "done"
+            return self.queue.job.state == state
 
         wait_until(is_done, 30, explain=lambda: self.queue)
         return self.queue.job
+
+    def unpark(self):
+        unpark(self.cluster, self.config, Parking(self.store, *self.queues))
+
+    def status(self):
+        """What `status` would report beside a worker with these settings."""
+        now_ms = self.store.now_ms()
+        beat(
+            self.store, Worker("test", "", 0, 1, dict.fromkeys(self.queues, ""), 0, now_ms, now_ms + 5000, 0)
+        )
+        return read_status(self.settings, self.cluster, self.store)
 
     @property
     def queue(self):

@@ -1,6 +1,7 @@
 """Redis as people run it: Valkey, and a primary with a replica and a Sentinel."""
 
 import contextlib
+import signal
 
 import redis
 
@@ -33,8 +34,8 @@ class Replicated(contextlib.ExitStack):
     def __init__(self, kind=RedisServer):
         super().__init__()
         passwords = {"requirepass": "data-secret", "masterauth": "data-secret"}
-        self.primary, self.replica = (self.enter_context(kind(passwords)) for _ in range(2))
-        replicate(self.replica, self.primary)
+        self._servers = primary, replica = [self.enter_context(kind(passwords)) for _ in range(2)]
+        replicate(replica, primary)
 
         class Sentinel(kind):
             def _configure(self):
@@ -49,7 +50,7 @@ class Replicated(contextlib.ExitStack):
             "bind": HOST,
             "port": self.sentinel.port,
             "requirepass": "sentinel-secret",
-            "sentinel monitor": f"{PRIMARY_NAME} {HOST} {self.primary.port} 1",
+            "sentinel monitor": f"{PRIMARY_NAME} {HOST} {primary.port} 1",
             "sentinel auth-pass": f"{PRIMARY_NAME} data-secret",
             "sentinel down-after-milliseconds": f"{PRIMARY_NAME} 1500",
             "sentinel failover-timeout": f"{PRIMARY_NAME} 3000",
@@ -62,14 +63,27 @@ class Replicated(contextlib.ExitStack):
             "KP_REDIS_SENTINEL_PASSWORD": "sentinel-secret",
         }
 
-    def fail_over(self):
-        """Kill the primary, wait for Sentinel to promote the replica, and bring the old one back."""
-        sentinel = client(self.sentinel)
-        wait_until(
-            lambda: any(it.get("master-link-status") == "ok" for it in sentinel.sentinel_slaves(PRIMARY_NAME))
-        )
-        self.primary.kill()
-        wait_until(lambda: sentinel.sentinel_masters()[PRIMARY_NAME]["port"] == self.replica.port, 120)
-        self.primary, self.replica = self.replica, self.primary
-        self.replica.settings["replicaof"] = f"{HOST} {self.primary.port}"
-        self.replica.start()
+    def fail_over(self, *, freeze=False):
+        """Kill or freeze the primary until Sentinel has promoted the replica, and then bring it back."""
+        sentinel, old, new = client(self.sentinel), self.primary, self.replica
+
+        def is_ready():
+            replicas = sentinel.sentinel_slaves(PRIMARY_NAME)
+            return any(it.get("master-link-status") == "ok" and not it["is_sdown"] for it in replicas)
+
+        wait_until(is_ready, 120)
+        old.process.send_signal(signal.SIGSTOP) if freeze else old.kill()
+        wait_until(lambda: self._primary_port() == new.port, 120)
+        old.settings["replicaof"] = f"{HOST} {new.port}"
+        old.process.send_signal(signal.SIGCONT) if freeze else old.start()
+
+    @property
+    def primary(self):
+        return next(it for it in self._servers if it.port == self._primary_port())
+
+    @property
+    def replica(self):
+        return next(it for it in self._servers if it.port != self._primary_port())
+
+    def _primary_port(self):
+        return client(self.sentinel).sentinel_masters()[PRIMARY_NAME]["port"]

@@ -60,14 +60,17 @@ class Search:
 
     def sources(self, index):
         """Refresh, and return {id: source} for every document."""
+        return {hit["_id"]: hit["_source"] for hit in self.hits(index)}
+
+    def hits(self, index):
+        """Refresh, and yield every document's hit, with its version."""
         self.post(f"{index}/_refresh")
-        found = {}
-        page = self.post(f"{index}/_search?scroll=1m&allow_partial_search_results=false", {"size": 2000})
+        body = {"size": 2000, "version": True, "sort": ["_doc"]}
+        page = self.post(f"{index}/_search?scroll=1m&allow_partial_search_results=false", body)
         while hits := page["hits"]["hits"]:
-            found |= {hit["_id"]: hit["_source"] for hit in hits}
+            yield from hits
             page = self.post("_search/scroll", {"scroll": "1m", "scroll_id": page["_scroll_id"]})
         self.delete("_search/scroll", {"scroll_id": page["_scroll_id"]}, allow=[404])
-        return found
 
     def engine(self):
         """Name the engine as `ENGINES` does."""

@@ -2,6 +2,7 @@
 
 import random
 import threading
+from collections import Counter
 
 import urllib3
 
@@ -67,8 +68,15 @@ class Traffic:
         self.expected[id_] = self.expected[id_] | edit
         return [{"update": {"_id": id_}}, {"doc": edit}]
 
+    def _is_taken(self, result, is_repeat):
+        return "error" not in result
+
     def _send(self, pending):
+        attempts = 0
+
         def is_taken():
+            nonlocal attempts
+            attempts += 1
             try:
                 lines = [line for lines in pending.values() for line in lines]
                 answer = self.search.post(f"{self.index}/_bulk", lines, allow=range(400, 600))
@@ -76,9 +84,36 @@ class Traffic:
                 return False
             for item in answer.get("items", ()):
                 [result] = item.values()
-                if "error" not in result:
+                if self._is_taken(result, is_repeat=attempts > 1):
                     del pending[result["_id"]]
                     self.writes += 1
             return not pending
 
         wait_until(is_taken, 600)
+
+
+class VersionedTraffic(Traffic):
+    """The same from a producer that numbers each document's writes 1, 2, 3 with `version_type=external`."""
+
+    def __init__(self, *arguments, **options):
+        super().__init__(*arguments, **options)
+        self.versions, self.refused = Counter(), []
+
+    def _put(self, id_):
+        return [self._action("index", id_), super()._put(id_)[1]]
+
+    def _change(self, id_):
+        if id_ not in self.expected or self._random.random() < 0.75:
+            return self._put(id_)
+        del self.expected[id_]
+        return [self._action("delete", id_)]
+
+    def _action(self, name, id_):
+        self.versions[id_] += 1
+        return {name: {"_id": id_, "version": self.versions[id_], "version_type": "external"}}
+
+    def _is_taken(self, result, is_repeat):
+        """A repeat conflicts if its first attempt got through. Any other conflict is our fault."""
+        if result["status"] == 409 and not is_repeat:
+            self.refused.append(result["_id"])
+        return result["status"] == 409 or super()._is_taken(result, is_repeat)

@@ -9,6 +9,7 @@ from worker.cluster.indices import Index, describe
 from worker.cluster.sequence import START, Query, Shard, refresh
 from worker.errors import AccessError, SettingsError, UnsafeError
 from worker.queue import workers
+from worker.queue.installation import check_cluster, index_name, queue_name
 from worker.queue.jobs import Job, Jobs, ShardRange
 from worker.queue.state import read_queue
 from worker.queue.store import Store
@@ -32,8 +33,10 @@ class Control:
         self, config: IndexSettings, query: dict[str, Any] | None = None, force: bool = False, rate: float = 0
     ) -> tuple[Job, list[str]]:
         """Start a backfill, or join the same one if it is running. Also says what was left out."""
-        jobs, left_out = Jobs(self._store, config.name), list[str]()
+        check_cluster(self._store, self._cluster.identity())
+        jobs, left_out = self._jobs(config), list[str]()
         if not (job := jobs.read()) or job.state != "running":
+            self._cluster.refuse_serverless()
             usable, left_out = writable(self._cluster, config)
             jobs.start(*self._plan(usable, [query] if query else []), query, force, rate)
             job = jobs.read()
@@ -45,32 +48,39 @@ class Control:
 
     def resume(self, config: IndexSettings, rate: float = 0) -> Job | None:
         """The last backfill, running again if it was cancelled, and at a new rate if one is given."""
-        jobs = Jobs(self._store, config.name)
+        jobs = self._jobs(config)
         jobs.change_state("cancelled", "running")
         if rate:
-            self._store.atomically([jobs.setting(rate=rate)])
+            jobs.update(rate=rate)
         return jobs.read()
 
     def cancel(self, config: IndexSettings) -> bool:
         """Batches in hand finish; the rest wait for `resume`. Returns whether one was running."""
-        return Jobs(self._store, config.name).change_state("running", "cancelled")
+        return any(self._jobs(config).change_state(state, "cancelled") for state in ("running", "parked"))
 
     def poll(self, job: Job) -> tuple[Job, str]:
         """The job as it is now, and what holds it up. One that Redis has lost is started again."""
         queue = read_queue(self._store, job.queue, 0)
         if queue.job is None:
-            restarted, _ = self.start(self.settings.index(job.queue), job.query, job.force, job.rate)
+            restarted, _ = self.start(self.config_of(job), job.query, job.force, job.rate)
             return restarted, "Redis lost the backfill, so it starts again"
         return queue.job, (queue.job.problem or queue.waiting_on) if queue.job.state == "running" else ""
+
+    def config_of(self, job: Job) -> IndexSettings:
+        return self.settings.index(index_name(job.queue))
 
     def has_workers(self, job: Job) -> bool:
         return bool(workers.serving(workers.alive(self._store), job.queue))
 
     def overruled(self, config: IndexSettings) -> list[str]:
         """The settings that were chosen here, but that the workers have otherwise."""
-        serving = workers.serving(workers.alive(self._store), config.name)
-        theirs = serving[0].choices.get(config.name, {}) if serving else config.choices()
+        queue = queue_name(self._store, config)
+        serving = workers.serving(workers.alive(self._store), queue)
+        theirs = serving[0].choices.get(queue, {}) if serving else config.choices()
         return [name for name, checksum in config.choices().items() if theirs.get(name) != checksum]
+
+    def _jobs(self, config: IndexSettings) -> Jobs:
+        return Jobs(self._store, queue_name(self._store, config))
 
     def _plan(self, indices: list[Index], queries: list[Query]) -> tuple[list[ShardRange], int]:
         """Note where each shard ends, and count what matches now."""

@@ -10,6 +10,7 @@ from worker.cluster.documents import Fetcher, Found
 from worker.cluster.gateway import Cluster
 from worker.cluster.layout import Layout, value_in
 from worker.cluster.sequence import START, Query, Shard
+from worker.enriching.due import Need, assess
 from worker.enriching.extractors import Extractors
 from worker.settings import IndexSettings, Settings
 
@@ -47,13 +48,12 @@ def preview(settings: Settings, config: IndexSettings, query: Query | None, forc
         share = -(-count * _SAMPLE_SIZE // max(total, _SAMPLE_SIZE))
         layout = Layout.of(shard.index, config)
         for found in islice(_documents(shard, top, share, queries, fetcher), share):
-            document = config.fields.document(found.source)
-            is_current = layout.is_current(found.source, stored.stamp(active.recipe, document))
+            each = assess(found, config, layout, active.recipe, "all" if force else "stale")
             sampled += 1
-            if stored.is_ours(found.source.get(layout.field)) and (force or not is_current):
+            if each.need is Need.DUE:
                 due += 1
                 if len(changes) < _SHOWN:
-                    after = stored.encode(active.extractor.analyze([document])[0], "")
+                    after = stored.encode(active.extractor.analyze([each.document])[0], "")
                     before = value_in(found.source, config).get("phrases") or []
                     changes.append(
                         SampledChange(

@@ -104,9 +104,11 @@ def _show_counts(job: "Job", as_json: bool) -> None:
     else:
         counts = ", ".join(f"{count:,} {outcome}" for outcome, count in job.counts.items())
         changed = f", {job.changed:,} written or deleted before their turn" if job.changed else ""
-        ending = (
-            f"in {(job.ended_ms - job.started_ms) / 1000:,.1f} s" if job.state == "done" else "when cancelled"
-        )
+        ending = {
+            "done": f"in {(job.ended_ms - job.started_ms) / 1000:,.1f} s",
+            "parked": "so far. The rest is in a blocked index, and follows when the block is lifted",
+            "cancelled": "when cancelled",
+        }[job.state]
         advice = " See `kp-enrich failed`." if job.counts["failed"] else ""
         click.echo(f"{job.queue}: {counts}{changed} {ending}.{advice}")
 

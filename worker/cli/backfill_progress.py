@@ -40,7 +40,7 @@ def follow(control: Control, jobs: list[Job]) -> list[Job]:
                     follower.update()
     except KeyboardInterrupt:
         for job in jobs:
-            control.cancel(control.settings.index(job.queue))
+            control.cancel(control.config_of(job))
         console.print("Cancelled. Continue with `kp-enrich backfill --resume`.")
         raise
     return [it.job for it in followers]

@@ -53,7 +53,7 @@ def _lines(found: "StatusReport") -> Iterator[str]:
             skipped := [f"{n:,} {it}" for it, n in index.coverage.statuses.items() if it != "ok"]
         ):
             yield plain(f"note: {index.name} has documents that gave no phrases: {', '.join(skipped)}")
-        if index.backfill and index.backfill.state != "done":
+        if index.backfill and index.backfill.state in ("running", "cancelled"):
             job = index.backfill
             yield f"note: the backfill of {index.name} is {job.state}, at {job.done:,} of {job.total:,}"
     yield from (f"note: {plain(note)}" for note in found.notes)

@@ -7,10 +7,11 @@ from kp_core import KpError
 from worker.cluster import sources
 from worker.cluster.connection import TooLargeError
 from worker.cluster.gateway import Cluster, failure, path
-from worker.cluster.indices import Index
+from worker.cluster.indices import Index, search_readable
 from worker.cluster.sequence import Query
 from worker.errors import RequestError, RetryError
 from worker.references import Reference
+from worker.settings import IndexSettings
 
 _FIRST_PIECE = 32
 _STEP = 16
@@ -136,10 +137,12 @@ def matching(cluster: Cluster, index: Index, documents: Sequence[Found], query: 
     return [found for found in documents if found.reference in hits]
 
 
-def locate(cluster: Cluster, name: str, ids: Sequence[str]) -> dict[str, list[Reference]]:
+def locate(
+    cluster: Cluster, config: IndexSettings, name: str, ids: Sequence[str]
+) -> dict[str, list[Reference]]:
     """By concrete index, the searchable documents with these IDs, whatever their routing."""
     body = {"query": {"ids": {"values": list(ids)}}, "_source": False, "size": min(4 * len(ids), 10_000)}
     located: dict[str, list[Reference]] = {}
-    for hit in cluster.search(name, body, ignore_unavailable=True)["hits"]["hits"]:
+    for hit in search_readable(cluster, config, body, name)["hits"]["hits"]:
         located.setdefault(hit["_index"], []).append(Reference(hit["_id"], hit.get("_routing")))
     return located

@@ -10,7 +10,8 @@ from urllib.parse import quote, urlencode
 from kp_core import KpError
 from worker import jsonio
 from worker.cluster.connection import Connection
-from worker.errors import AccessError, NotFoundError, RequestError, RetryError
+from worker.errors import AccessError, BlockedError, NotFoundError, RequestError, RetryError, UnsafeError
+from worker.references import ClusterIdentity
 from worker.settings import Settings
 
 _TRANSIENT_KINDS = {
@@ -27,6 +28,7 @@ class Engine(NamedTuple):
 
     name: str
     version: tuple[int, ...]
+    is_serverless: bool = False
 
     @property
     def is_opensearch(self) -> bool:
@@ -67,7 +69,31 @@ class Cluster:
         self._decode(status, data, "GET /")
         if not (number := re.search(rb'"(?:number|version)" ?: ?"(\d+)\.(\d+)\.(\d+)', data)):
             raise RequestError(f"{self.address} is neither Elasticsearch nor OpenSearch", status, "")
-        return Engine(name, tuple(map(int, number.groups())))
+        is_serverless = bool(re.search(rb'"build_flavor" ?: ?"serverless"', data))
+        return Engine(name, tuple(map(int, number.groups())), is_serverless)
+
+    def identity(self) -> ClusterIdentity:
+        """What tells this cluster from any other."""
+        try:
+            try:
+                answer = self.request("GET", "/")
+            except RequestError:
+                answer = self.request("GET", "/_cluster/state/blocks", filter_path="cluster_uuid")
+        except (AccessError, RequestError):
+            answer = {}
+        if answer.get("cluster_uuid") == "_na_":
+            raise RetryError(f"the cluster at {self.address} has not formed yet")
+        return ClusterIdentity(answer.get("cluster_uuid", ""), self.address)
+
+    def refuse_serverless(self) -> None:
+        """Raise UnsafeError for the services that hide their shards."""
+        is_amazon = ".aoss.amazonaws.com" in self.address
+        if is_amazon or self.engine.is_serverless:
+            name = "Amazon OpenSearch Serverless" if is_amazon else "Elastic Cloud Serverless"
+            raise UnsafeError(
+                f"{self.address} is {name}, which hides the shards whose writes we follow, so documents "
+                "would be missed: use a hosted or self-managed cluster"
+            )
 
     def request(self, method: str, target: str, body: Any = None, **parameters: Any) -> Any:
         """Send a request and return its JSON. Build `target` with `path`; a body of bytes is NDJSON."""
@@ -148,6 +174,10 @@ def failure(status: int, error: Any, action: str) -> KpError:
     # The reason for a parsing error quotes the value, which is the user's text.
     reason = re.split(r" in document with id|Preview of field", str(cause.get("reason") or ""))[0][:300]
     said = ": ".join(filter(None, [f"HTTP {status}", kind, " ".join(reason.split())]))
+    if index := _blocked_index(kind, cause):
+        return BlockedError(
+            f"the index {index} is closed or blocked, which rules out {action} ({said})", index
+        )
     if kind in _TRANSIENT_KINDS or status in (408, 429) or status >= 500:
         return RetryError(f"the cluster cannot serve {action} for now ({said})")
     if status == 401:
@@ -162,6 +192,14 @@ def failure(status: int, error: Any, action: str) -> KpError:
     return (NotFoundError if status == 404 else RequestError)(
         f"the cluster rejected {action} ({said})", status, kind
     )
+
+
+def _blocked_index(kind: str, cause: Mapping[str, Any]) -> str:
+    """The first index that an error names as closed or blocked. A block of the whole cluster names none."""
+    if kind == "index_closed_exception":
+        return str(cause.get("index", ""))
+    named = re.match(r"index \[(.+?)\] blocked by", str(cause.get("reason")))
+    return named[1] if named and kind == "cluster_block_exception" else ""
 
 
 def _parameter(value: Any) -> str:

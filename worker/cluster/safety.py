@@ -7,7 +7,7 @@ from typing import Any
 from kp_core import Fields
 from worker.cluster import mapping, stored, versions
 from worker.cluster.gateway import Cluster, path
-from worker.cluster.indices import Index
+from worker.cluster.indices import Index, search_readable
 from worker.cluster.layout import Layout
 from worker.errors import NotFoundError, RetryError, UnsafeError
 from worker.settings import IndexSettings
@@ -44,6 +44,9 @@ def triage(
         except UnsafeError as error:
             refusals.append(str(error))
             continue
+        except RetryError as error:
+            blocks.append(f"the index {index.name} cannot be checked yet: {error}")
+            continue
         if index.block:
             blocks.append(index.block)
         else:
@@ -52,9 +55,8 @@ def triage(
 
 
 def prepare(cluster: Cluster, index: Index, config: IndexSettings) -> Index:
-    """Check the index and install what it lacks of the mapping. Raises RetryError while it is blocked."""
-    if index.block:
-        raise RetryError(index.block)
+    """Check the index and install what it lacks of the mapping. Raises BlockedError while it is blocked."""
+    index.require_unblocked()
     check(cluster, index, config)
     if body := mapping.missing(cluster.engine, index, Layout.of(index, config)):
         index = mapping.install(cluster, index, config, body)
@@ -68,7 +70,7 @@ def is_mapped(index: Index, config: IndexSettings) -> bool:
 
 def check_text_fields(cluster: Cluster, indices: list[Index], config: IndexSettings) -> None:
     """Refuse text fields that no document has and no mapping knows: all would be stored as empty."""
-    hits = _sample(cluster, config.name, list(config.text_fields))
+    hits = _sample(cluster, config, config.name, list(config.text_fields))
     fields = Fields(config.text_fields, title=None)
     if not hits or any(fields.document(hit.get("_source", {})).parts for hit in hits):
         return
@@ -84,6 +86,8 @@ def check_text_fields(cluster: Cluster, indices: list[Index], config: IndexSetti
 
 
 def _faults(cluster: Cluster, index: Index, config: IndexSettings) -> Iterator[str]:
+    if not index.shards and not index.is_on("index.blocks.metadata"):
+        yield "hides its shards, as Serverless does, so documents would be missed: use another cluster"
     source = index.mappings.get("_source", {})
     mode = str(index.settings.get("index.mode", "standard")).lower()
     usual = "synthetic" if mode == "logsdb" else "stored"
@@ -119,18 +123,18 @@ def _target_faults(cluster: Cluster, index: Index, config: IndexSettings) -> Ite
         yield f"already has a field {name} of its own: {other_name}"
     # Where the mapping is not dynamic, a field can be in use without showing in it.
     elif str(index.mappings.get("dynamic")).lower() in ("false", "runtime") and not index.block:
-        hits = _sample(cluster, index.name, [name])
+        hits = _sample(cluster, config, index.name, [name])
         if not all(stored.is_ours(hit.get("_source", {}).get(name)) for hit in hits):
             yield f"has documents with a field {name} of their own: {other_name}"
 
 
-def _sample(cluster: Cluster, name: str, fields: list[str]) -> list[dict[str, Any]]:
+def _sample(cluster: Cluster, config: IndexSettings, name: str, fields: list[str]) -> list[dict[str, Any]]:
     """Some documents' values, a few at a time in case they are large, up to the first that has any."""
     hits: list[dict[str, Any]] = []
     for size in (5, _SAMPLE_SIZE):
         try:
             body = {"size": size, "_source": fields, "track_total_hits": False}
-            hits = cluster.search(name, body, ignore_unavailable=True)["hits"]["hits"]
+            hits = search_readable(cluster, config, body, name)["hits"]["hits"]
         except NotFoundError:
             break
         if any(hit.get("_source") for hit in hits):

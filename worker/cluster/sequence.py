@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from worker.cluster.blocks import ask_around_blocks
 from worker.cluster.gateway import Cluster, path
 from worker.cluster.indices import Index
 from worker.errors import RetryError
@@ -40,13 +41,10 @@ class Listing(NamedTuple):
 def checkpoints(cluster: Cluster, name: str) -> dict[tuple[str, str], dict[int, Checkpoint]]:
     """For each index behind a name, by its name and UUID: the checkpoint of each started primary."""
     parts = ("routing.primary", "routing.state", "seq_no", "refresh.external_total")
-    answer = cluster.request(
-        "GET",
-        path(name, "_stats", "refresh"),
-        level="shards",
-        forbid_closed_indices=False,
-        expand_wildcards="open",
-        filter_path=["indices.*.uuid", *(f"indices.*.shards.*.{part}" for part in parts)],
+    options: dict[str, Any] = {"level": "shards", "forbid_closed_indices": False, "expand_wildcards": "open"}
+    options["filter_path"] = ["indices.*.uuid", *(f"indices.*.shards.*.{part}" for part in parts)]
+    answers, _ = ask_around_blocks(
+        cluster, name, lambda names: cluster.request("GET", path(names, "_stats", "refresh"), **options)
     )
     return {
         (index, about["uuid"]): {
@@ -59,6 +57,7 @@ def checkpoints(cluster: Cluster, name: str) -> dict[tuple[str, str], dict[int, 
             for copy in copies
             if copy["routing"]["primary"] and copy["routing"]["state"] != "INITIALIZING" and "seq_no" in copy
         }
+        for answer in answers
         for index, about in answer.get("indices", {}).items()
     }
 

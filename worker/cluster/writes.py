@@ -16,7 +16,7 @@ from worker.cluster.documents import ConflictError, Found, unchanged
 from worker.cluster.gateway import Cluster, failure, path
 from worker.cluster.indices import Index, describe, describe_again
 from worker.cluster.versions import Method
-from worker.errors import AccessError, DocumentError, NotFoundError, RequestError, RetryError
+from worker.errors import AccessError, DocumentError, GivingWayError, NotFoundError, RequestError, RetryError
 from worker.settings import IndexSettings
 
 __all__ = ["OVERRAN", "Change", "ConflictError", "Writer", "Written"]
@@ -74,13 +74,13 @@ class Writer:
         return found[0]
 
     def give_way(self, index: Index) -> None:
-        """Raise RetryError while a by-query task runs on the index, if we may ask."""
+        """Raise GivingWayError while a by-query task runs on the index, if we may ask."""
         try:
             is_busy = self._may_list_tasks and guards.has_by_query_task(self._cluster, index)
         except (AccessError, RequestError):
             is_busy = self._may_list_tasks = False
         if is_busy:
-            raise RetryError(f"a by-query task is running on {index.name}, and our write would abort it")
+            raise GivingWayError(f"a by-query task is running on {index.name}, and our write would abort it")
 
     def write(
         self, index: Index, config: IndexSettings, changes: Sequence[Change], *, refresh: bool = False

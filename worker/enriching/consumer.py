@@ -1,4 +1,4 @@
-"""Claims batches and settles them. The one layer that decides what is retried and what is set aside."""
+"""Claims batches and settles them. The one layer that decides what is retried, parked or set aside."""
 
 import logging
 import math
@@ -8,14 +8,16 @@ import traceback
 from collections.abc import Sequence
 from dataclasses import replace
 
-from worker.enriching.enricher import Enricher, Report
+from worker.enriching.enricher import Enricher
 from worker.enriching.extractors import Extractors
+from worker.enriching.report import Report
 from worker.errors import DocumentError, backoff_seconds
 from worker.queue.batches import Batch, Batches, Lease
 from worker.queue.cursors import Cursors
 from worker.queue.failures import DeadLetter, DeadLetters
 from worker.queue.jobs import Jobs
-from worker.queue.state import counting, noting
+from worker.queue.parking import Parking
+from worker.queue.state import counting, note, noting
 from worker.queue.store import Command, Store
 from worker.settings import Settings
 
@@ -34,6 +36,7 @@ class Consumer:
         self._batches, self._failures = Batches(store, settings.lease_seconds), DeadLetters(store)
         self._enricher = Enricher(settings, store, extractors)
         self._trouble = ""
+        self._blocked: set[str] = set()
 
     def attempt(self, queues: Sequence[str]) -> bool:
         """Work on one batch, and return whether there was one."""
@@ -50,6 +53,9 @@ class Consumer:
         if report.trouble and report.trouble != self._trouble:
             log.warning("Will try again: %s", report.trouble, extra={"index": lease.batch.index})
         self._trouble = report.trouble
+        for index in report.parked.keys() - self._blocked:
+            log.warning("Parking work on %s until it is no longer blocked", index)
+        self._blocked.update(report.parked)
         if report.retry and report.trouble and not report.settled:
             time.sleep(0.1)  # A long queue must not hammer a cluster that is in trouble.
         return True
@@ -58,7 +64,7 @@ class Consumer:
         """Keep up with the active models while there is no batch."""
         for queue in queues:
             active = self._enricher.active(queue)
-            self._store.atomically([noting(self._store, queue, models=active.models, recipe=active.recipe)])
+            note(self._store, queue, models=active.models, recipe=active.recipe)
 
     def _work_on(self, lease: Lease) -> Report:
         batch, report = lease.batch, Report()
@@ -87,6 +93,9 @@ class Consumer:
             for batches, delay_seconds in _put_back(batch, report)
             for command in self._batches.adding(batches, now_ms, delay_seconds)
         ]
+        for index, references in report.parked.items():
+            parked = replace(batch, references=references, born_ms=0, attempts=0, trouble="")
+            commands += Parking(store, batch.queue).adding(index, parked)
         if lease.failures_exist:
             commands += self._failures.resolving(batch, report.settled)
         failures = (
@@ -100,7 +109,6 @@ class Consumer:
         amounts: dict[str, float] = {f"documents:{outcome}": count for outcome, count in outcomes.items()}
         amounts |= {f"seconds:{stage}": seconds for stage, seconds in report.seconds.items()}
         commands += counting(store, batch.queue, amounts | {"batches": 1, "retries": len(report.retry)})
-        commands.append(noting(store, batch.queue, waiting_on=report.trouble if report.retry else ""))
         if active := report.active:
             commands.append(noting(store, batch.queue, models=active.models, recipe=active.recipe))
         if batch.job and batch.counted:
@@ -111,9 +119,10 @@ class Consumer:
 
 def _put_back(batch: Batch, report: Report) -> list[tuple[list[Batch], float]]:
     """The batches to queue again, with their delays. What has had its last chance joins `report.failed`."""
-    again = []
+    again, batch = [], replace(batch, trouble="")
     if report.retry:
         retry = replace(batch, references=report.retry, attempts=batch.attempts + 1)
+        retry = replace(retry, trouble=report.trouble, is_giving_way=report.is_giving_way)
         again.append(([retry], backoff_seconds(batch.attempts)))
     if report.missing and batch.misses < len(_MISS_DELAYS_SECONDS):
         retry = replace(batch, references=report.missing, misses=batch.misses + 1)

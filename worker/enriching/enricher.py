@@ -3,24 +3,24 @@
 import faulthandler
 import logging
 import math
-import time
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from kp_core import Document, KpError, Status
-from worker.cluster import safety, stored, writes
+from worker.cluster import safety, writes
 from worker.cluster.documents import Fetcher, Found, locate, matching
 from worker.cluster.gateway import Cluster
 from worker.cluster.indices import Index, describe
 from worker.cluster.layout import Layout
 from worker.cluster.sequence import shard_key
+from worker.enriching.due import Assessed, Need, assess
 from worker.enriching.extractors import ActiveExtractor, Extractors
-from worker.errors import DocumentError, NotFoundError, RequestError, UnsafeError
+from worker.enriching.report import Report
+from worker.errors import BlockedError, DocumentError, NotFoundError, RequestError, UnsafeError
 from worker.queue.batches import Batch
 from worker.queue.failures import DeadLetter, DeadLetters
+from worker.queue.installation import index_name
+from worker.queue.parking import Parking
 from worker.queue.store import Store
 from worker.references import Reference
 from worker.settings import IndexSettings, Settings
@@ -29,58 +29,6 @@ log = logging.getLogger(__name__)
 
 _GIVE_WAY_SECONDS = 600
 """How long a live document waits for by-query tasks, which could follow each other without end."""
-
-
-@dataclass
-class Report:
-    """What became of a batch."""
-
-    outcomes: Counter[str] = field(default_factory=Counter)
-    settled: list[Reference] = field(default_factory=list)
-    retry: list[Reference] = field(default_factory=list)
-    missing: list[Reference] = field(default_factory=list)
-    """Named by a producer, but not found."""
-    failed: list[tuple[Reference, DocumentError]] = field(default_factory=list)
-    suspects: list[Reference] = field(default_factory=list)
-    """One of them may be why the batch went wrong."""
-    trouble: str = ""
-    written: dict[str, list[int]] = field(default_factory=lambda: defaultdict(list))
-    """The sequence numbers of our writes, by shard."""
-    seconds: dict[str, float] = field(default_factory=lambda: defaultdict(float))
-    active: ActiveExtractor | None = None
-
-    def count(self, reference: Reference, outcome: str) -> None:
-        self.outcomes[outcome] += 1
-        self.settled.append(reference)
-
-    def fail(self, references: Iterable[Reference], error: KpError) -> None:
-        """Set them aside, or have them retried, as the error says."""
-        if isinstance(error, DocumentError):
-            self.failed += [(reference, error) for reference in references]
-        else:
-            self.retry += references
-            if not isinstance(error, writes.ConflictError):
-                self.trouble = str(error)
-
-    def unaccounted(self, references: Iterable[Reference]) -> list[Reference]:
-        known = {*self.settled, *self.retry, *self.missing, *(reference for reference, _ in self.failed)}
-        return [reference for reference in references if reference not in known]
-
-    @contextmanager
-    def timing(self, stage: str) -> Iterator[None]:
-        started = time.perf_counter()
-        try:
-            yield
-        finally:
-            self.seconds[stage] += time.perf_counter() - started
-
-
-class _Due(NamedTuple):
-    """A document to write, with its text and the stamp that it will get."""
-
-    found: Found
-    document: Document
-    stamp: str
 
 
 class Enricher:
@@ -94,11 +42,11 @@ class Enricher:
         self._last_jobs: dict[str, str] = {}
 
     def active(self, queue: str, *, fresh: bool = False) -> ActiveExtractor:
-        return self._extractors.current(self._cluster, self._settings.index(queue), fresh=fresh)
+        return self._extractors.current(self._cluster, self._settings.index(index_name(queue)), fresh=fresh)
 
     def process(self, batch: Batch, report: Report) -> None:
         """Account in the report for every reference of the batch."""
-        config = self._settings.index(batch.queue)
+        config = self._settings.index(index_name(batch.queue))
         try:
             # A backfill is often started just after a model is activated, and must not judge by the old one.
             is_new_job = bool(batch.job) and self._last_jobs.get(batch.queue) != batch.job
@@ -126,21 +74,26 @@ class Enricher:
 
     def _find_and_enrich(self, batch: Batch, config: IndexSettings, report: Report) -> None:
         """A producer may name an alias or a data stream, and may leave out the routing."""
-        for index in describe(self._cluster, config, batch.index):
-            if not index.is_on("index.verified_before_close") or index.name == batch.index:
-                self._enrich(batch, config, index.name, batch.references, report)
+        indices = describe(self._cluster, config, batch.index)
+        for index in (it for it in indices if it.is_readable):
+            self._enrich(batch, config, index.name, batch.references, report)
         if left := report.unaccounted(batch.references):
-            located = locate(self._cluster, batch.index, [reference.id for reference in left])
+            located = locate(self._cluster, config, batch.index, [reference.id for reference in left])
             for name, references in located.items():
                 self._enrich(batch, config, name, references, report)
             found = {reference.id for references in located.values() for reference in references}
             report.settled += report.unaccounted(reference for reference in left if reference.id in found)
+        for index in (it for it in indices if not it.is_readable):
+            if index.name == batch.index or not index.is_on("index.verified_before_close"):
+                index.require_unblocked()  # What has not been found may be in there.
 
     def _enrich(
         self, batch: Batch, config: IndexSettings, name: str, references: Sequence[Reference], report: Report
     ) -> None:
         with report.timing("fetch"):
             index = self._writer.open(config, name)
+            if index.block and batch.history_id and self._waits_for_block(batch, index):
+                index.require_unblocked()
             if batch.attempts:  # This spares the fetch, if a by-query task still holds the batch up.
                 self._give_way(batch, index)
         obstacle = None
@@ -167,26 +120,25 @@ class Enricher:
                     self._write(batch, config, index, changes, report)
             except UnsafeError as error:
                 report.fail([it.found.reference for it in due], DocumentError("refused", str(error)))
+            except BlockedError as error:
+                report.fail(report.unaccounted(it.found.reference for it in due), error)
 
     def _due(
         self, batch: Batch, config: IndexSettings, index: Index, fetched: list[Found], report: Report
-    ) -> list[_Due]:
+    ) -> list[Assessed]:
         """The documents to write. The others are accounted for in the report."""
         assert report.active
-        fields, layout = config.fields, Layout.of(index, config)
+        layout = Layout.of(index, config)
         due, current = [], {}
         for found in fetched:
-            reference, document = found.reference, fields.document(found.source)
-            each = _Due(found, document, stored.stamp(report.active.recipe, document))
-            if not stored.is_ours(found.source.get(layout.field)):
+            each = assess(found, config, layout, report.active.recipe, batch.rewrite)
+            if each.need is Need.FIELD_IN_USE:
                 detail = f"it has a field {layout.field} of its own: set KP_TARGET_FIELD to another name"
-                report.fail([reference], DocumentError("field_in_use", detail))
-            elif batch.rewrite != "all" and layout.is_current(
-                found.source, each.stamp, any_recipe=batch.rewrite == "edited"
-            ):
-                current[reference] = each
+                report.fail([found.reference], DocumentError("field_in_use", detail))
+            elif each.need is Need.CURRENT:
+                current[found.reference] = each
             elif _is_busy(batch, index, found):
-                report.settled.append(reference)
+                report.settled.append(found.reference)
             else:
                 due.append(each)
         if current and not index.block:
@@ -197,14 +149,14 @@ class Enricher:
             report.count(reference, "current")
         return due
 
-    def _extract(self, layout: Layout, due: list[_Due], report: Report) -> list[writes.Change]:
+    def _extract(self, layout: Layout, due: list[Assessed], report: Report) -> list[writes.Change]:
         assert report.active
         documents = [it.document for it in due]
         with _dying_if_hung(self._settings.hang_seconds, documents):
             extractions = report.active.extractor.analyze(documents)
         return [
             writes.Change(found, layout.members(found.source, layout.encode(extraction, stamp)))
-            for (found, _, stamp), extraction in zip(due, extractions, strict=True)
+            for (found, _, stamp, _), extraction in zip(due, extractions, strict=True)
         ]
 
     def _write(
@@ -233,6 +185,10 @@ class Enricher:
             if seq_no is not None and is_traceable and reference.shard is not None:
                 report.written[shard_key(batch.history_id, reference.shard)].append(seq_no)
 
+    def _waits_for_block(self, batch: Batch, index: Index) -> bool:
+        """Until one document is known to need a write, reading on may show that none does."""
+        return not index.is_readable or index.name in Parking(self._store, batch.queue).sizes(batch.kind)
+
     def _give_way(self, batch: Batch, index: Index) -> None:
         if batch.job or self._store.now_ms() - batch.born_ms < _GIVE_WAY_SECONDS * 1000:
             self._writer.give_way(index)
@@ -244,7 +200,7 @@ class Enricher:
             batch.queue, batch.index, reference.id, reference.routing, error.reason, str(error)
         )
         with suppress(KpError):
-            self._store.atomically(DeadLetters(self._store).adding([failure], self._store.now_ms()))
+            DeadLetters(self._store).add(failure)
 
 
 def _is_busy(batch: Batch, index: Index, found: Found) -> bool:

@@ -15,7 +15,8 @@ from typing import TYPE_CHECKING, Any
 
 from kp_core.errors import ModelError
 from worker.cluster.gateway import Cluster, failure, path
-from worker.errors import NotFoundError, RequestError, RetryError, UnsafeError
+from worker.cluster.hidden import HiddenIndex
+from worker.errors import NotFoundError, RequestError, RetryError
 
 if TYPE_CHECKING:
     from kp_core.model import Model
@@ -26,14 +27,16 @@ BUNDLED = "bundled"
 SAFE_NAME = re.compile(r"\w[\w.-]{0,99}", re.ASCII)
 """Model IDs and file names become paths on every worker."""
 
-_MARK = "kp_enrich_models_format"
 _CHUNK_BYTES = 512 * 1024  # One chunk a request stays under the 1 MB that proxies often allow.
 _MOST_BYTES = 4 * 1024**3
 _HISTORY = 20
-_INDEX = {
-    "settings": {"index.hidden": True, "number_of_shards": 1, "auto_expand_replicas": "0-1"},
-    "mappings": {"_meta": {_MARK: FORMAT}, "dynamic": False, "properties": {"kind": {"type": "keyword"}}},
-}
+_INDEX = HiddenIndex(
+    description="a model registry",
+    setting="KP_MODEL_INDEX",
+    mark="kp_enrich_models_format",
+    format=FORMAT,
+    properties={"kind": {"type": "keyword"}},
+)
 
 History = dict[str, list[str]]
 Manifest = dict[str, Any]
@@ -51,12 +54,7 @@ class Registry:
         files = sorted(file for file in model.folder.iterdir() if _is_model_file(file))
         if sum(file.stat().st_size for file in files) > _MOST_BYTES:
             raise ModelError(f"a published model may have at most {_MOST_BYTES // 1024**3} GB")
-        if not self._exists():
-            try:
-                self._cluster.request("PUT", path(self.index), _INDEX)
-            except RequestError as error:
-                if error.kind != "resource_already_exists_exception":
-                    raise
+        _INDEX.create(self._cluster, self.index)
         manifest = {
             "kind": "model",
             "format": FORMAT,
@@ -194,16 +192,7 @@ class Registry:
         return history
 
     def _exists(self) -> bool:
-        """Whether the index is there. Refuses one that is not a registry, so we never write to a user's."""
-        try:
-            indices = self._cluster.request("GET", path(self.index, "_mapping"))
-        except NotFoundError:
-            return False
-        formats = [index["mappings"].get("_meta", {}).get(_MARK) for index in indices.values()]
-        if len(formats) != 1 or formats[0] is None:
-            raise UnsafeError(f"{self.index} is not a model registry: set KP_MODEL_INDEX to an unused name")
-        _check_format(formats[0], f"the registry {self.index}")
-        return True
+        return _INDEX.exists(self._cluster, self.index)
 
     def _upload(self, model_id: str, file: Path) -> dict[str, Any]:
         digest, count = hashlib.sha256(), 0

@@ -7,6 +7,7 @@ from typing import Any
 from kp_core import Status
 from worker.cluster import stored
 from worker.cluster.gateway import Cluster
+from worker.cluster.indices import search_readable
 from worker.cluster.layout import Layouts
 from worker.errors import RequestError
 from worker.settings import IndexSettings
@@ -59,4 +60,4 @@ def _any_of(layouts: Layouts, part: str, kind: str, values: Sequence[Any]) -> Ma
 
 
 def _count(cluster: Cluster, config: IndexSettings, **body: Any) -> Any:
-    return cluster.search(config.name, {"size": 0, "track_total_hits": True, **body})
+    return search_readable(cluster, config, {"size": 0, "track_total_hits": True, **body})

@@ -26,7 +26,7 @@ def start_endpoint(settings: Settings, stalled_seconds: Callable[[], float]) -> 
     """
     if not settings.metrics_port:
         return
-    collector = Collector(Store(settings), [index.name for index in settings.indices])
+    collector = Collector(Store(settings), settings.indices)
 
     class Handler(BaseHTTPRequestHandler):
         timeout = 10

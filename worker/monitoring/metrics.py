@@ -1,13 +1,15 @@
 """Prometheus metrics. They come from Redis, so each worker reports those of every process and machine."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 
 from kp_core import KpError
+from worker.queue.installation import queue_name
 from worker.queue.state import State, Watching, read_state
 from worker.queue.store import Store
+from worker.settings import IndexSettings
 
 Samples = Mapping[tuple[str, ...], float]
 """A value for each combination of labels."""
@@ -18,11 +20,11 @@ class Collector:
     """Reads Redis at each scrape, and never the cluster."""
 
     store: Store
-    queues: list[str]
+    configs: Sequence[IndexSettings]
 
     def collect(self) -> Iterator[Metric]:
         try:
-            state = read_state(self.store, self.queues)
+            state = read_state(self.store, [queue_name(self.store, it) for it in self.configs])
         except KpError:
             state = None
         yield _metric("kp_redis_up", "Whether this worker could read Redis.", {(): bool(state)})
@@ -78,6 +80,12 @@ def _by_index(state: State) -> Iterator[Metric]:
         | {(it.name, "backfill"): it.backfill_backlog for it in queues},
         "index",
         "queue",
+    )
+    yield _metric(
+        "kp_parked_documents",
+        "IDs that wait for a block on their index to be lifted.",
+        {(it.name,): it.parked.total() for it in queues},
+        "index",
     )
     yield _metric(
         "kp_backlog_oldest_seconds",

@@ -13,6 +13,7 @@ from worker.errors import ExitCode, UnsafeError, exit_code
 from worker.monitoring.coverage import Coverage, read_coverage
 from worker.monitoring.exposure import exposure
 from worker.monitoring.metrics import watcher_lag_seconds
+from worker.queue.installation import check_cluster, queue_name
 from worker.queue.state import QueueState, State, read_state
 from worker.queue.store import Store
 from worker.queue.workers import Worker, serving
@@ -36,6 +37,7 @@ class IndexStatus:
     name: str
     coverage: Coverage | None = None
     queued: int | None = None
+    parked: int | None = None
     oldest_seconds: float | None = None
     watcher_lag_seconds: float | None = None
     models: list[str] = field(default_factory=list)
@@ -81,39 +83,44 @@ def read_status(settings: Settings, cluster: Cluster, store: Store) -> StatusRep
     """Gather what can be had. A server that is down is a problem in the result, not an exception."""
     status, state = StatusReport(cluster.address, store.address), None
     configs = {config.name: config for config in settings.indices}
+    identity, names = None, {name: name for name in configs}
     try:
-        status.engine = str(cluster.engine)
+        cluster.refuse_serverless()
+        status.engine, identity = str(cluster.engine), cluster.identity()
     except KpError as error:
         status.add(error)
     try:
-        state = read_state(store, configs)
         store.check()
+        if identity:
+            check_cluster(store, identity)
+        names = {name: queue_name(store, config) for name, config in configs.items()}
+        state = read_state(store, names.values())
     except KpError as error:
         status.add(error)
     queues = {queue.name: queue for queue in state.queues} if state else {}
-    for name in configs or queues:
-        index = _from_queue(queues[name], state.now_ms) if state else IndexStatus(name)
+    for name, queue in ((name, queues.get(names.get(name, name))) for name in configs or queues):
+        index = _from_queue(name, queue, state.now_ms) if state and queue else IndexStatus(name)
         status.indices.append(index)
-        if status.engine and name in configs:
-            _ask_cluster(status, index, cluster, configs[name], queues[name].recipe if state else "")
-        if state:
-            # An old index may be read-only for good. A block is a problem only while it holds up work.
-            found = _queue_problems(queues[name], state, is_watched=settings.watch != "off")
-            status.add(*(problem for problem in found if problem not in status.notes))
+        blocks = _ask_cluster(status, index, cluster, configs[name], queue) if identity and configs else {}
+        if state and queue:
+            status.add(*_queue_problems(queue, state, blocks, is_watched=settings.watch != "off"))
+            if queue.is_giving_way:
+                status.notes.append(f"work on {name} waits, because {queue.waiting_on}")
     if state:
         status.queued, status.failed = state.backlog, state.dead_letters
         status.workers = [
             WorkerStatus(it.host, it.pid, it.concurrency, (state.now_ms - it.started_ms) // 1000)
             for it in state.workers
         ]
-        status.add(*_overall_problems(state))
+        status.add(*_overall_problems(state, [*names.values()] or [*queues]))
     return status
 
 
-def _from_queue(queue: QueueState, now_ms: int) -> IndexStatus:
+def _from_queue(name: str, queue: QueueState, now_ms: int) -> IndexStatus:
     return IndexStatus(
-        queue.name,
+        name,
         queued=queue.backlog + queue.backfill_backlog,
+        parked=queue.parked.total(),
         oldest_seconds=queue.oldest_seconds,
         watcher_lag_seconds=watcher_lag_seconds(queue.watching, now_ms) if queue.watching else None,
         models=queue.models,
@@ -122,13 +129,27 @@ def _from_queue(queue: QueueState, now_ms: int) -> IndexStatus:
 
 
 def _ask_cluster(
-    status: StatusReport, index: IndexStatus, cluster: Cluster, config: IndexSettings, recipe: str
-) -> None:
+    status: StatusReport,
+    index: IndexStatus,
+    cluster: Cluster,
+    config: IndexSettings,
+    queue: QueueState | None,
+) -> dict[str, str]:
+    """Add what the cluster knows, and return the block of each index that has one."""
+    blocks, recipe = {}, queue.recipe if queue else ""
     try:
         concrete = describe(cluster, config)
-        _, refusals, blocks = safety.triage(cluster, concrete, config)
+        _, refusals, _ = safety.triage(cluster, concrete, config)
         status.add(*map(UnsafeError, refusals))
-        status.notes += blocks if concrete else [f"no index matches {index.name} yet"]
+        blocks = {it.name: it.block for it in concrete if it.block}
+        for it in (it for it in concrete if it.block and not (queue and queue.parked[it.name])):
+            # An old index may be read-only for good. But a full disk is never meant, and a block on the
+            # metadata hides whether documents are waiting.
+            if it.is_on("index.blocks.read_only_allow_delete") or it.is_on("index.blocks.metadata"):
+                status.add(blocks[it.name])
+            else:
+                status.notes.append(blocks[it.name])
+        status.notes += [] if concrete else [f"no index matches {index.name} yet"]
         if concrete and not refusals and not any(safety.is_mapped(each, config) for each in concrete):
             status.add(f"{index.name} is not set up: run `kp-enrich setup`")
         exposed = list(exposure(cluster, concrete, config))
@@ -137,16 +158,27 @@ def _ask_cluster(
         index.coverage = coverage = read_coverage(cluster, config, Layouts(concrete, config), recipe)
     except KpError as error:
         status.add(error)
-        return
-    behind = coverage.missing + (coverage.stale or 0) - (index.queued or 0)
+        return blocks
+    behind = coverage.missing + (coverage.stale or 0) - (index.queued or 0) - (index.parked or 0)
     if behind > 0 and not (index.backfill and index.backfill.state == "running"):
         status.notes.append(
             f"{index.name} has {coverage.missing:,} documents without keyphrases and {coverage.stale or 0:,} "
             "stale: unless they were written just now, run `kp-enrich backfill`"
         )
+    return blocks
 
 
-def _queue_problems(queue: QueueState, state: State, *, is_watched: bool) -> Iterator[str]:
+def _queue_problems(
+    queue: QueueState, state: State, blocks: dict[str, str], *, is_watched: bool
+) -> Iterator[str]:
+    for name, count in queue.parked.items():
+        yield (
+            f"{count:,} IDs are parked, and later writes wait behind them, because "
+            f"{blocks.get(name) or f'the index {name} is closed or blocked: lift that'}, "
+            "or give them up with `kp-enrich setup --skip-blocked`"
+        )
+    if queue.job and queue.job.state == "parked":
+        yield f"the backfill of {queue.name} is parked at a blocked index: lift the block, or cancel it"
     configured = [worker for worker in state.workers if queue.name in worker.configurations]
     if not configured:
         if state.workers:
@@ -156,23 +188,32 @@ def _queue_problems(queue: QueueState, state: State, *, is_watched: bool) -> Ite
     for worker in configured:
         if worker not in working and not worker.is_stuck:
             yield f"{_named(worker)} stands back from {queue.name}: restart it with the newest settings"
-    if queue.waiting_on and queue.backlog + queue.backfill_backlog:
+    if queue.waiting_on and not queue.is_giving_way:
         yield f"work on {queue.name} is being retried, because {queue.waiting_on}"
-    elif queue.oldest_seconds > LATE_SECONDS:
+    elif queue.oldest_seconds > LATE_SECONDS and not queue.is_giving_way:
         yield f"an ID of {queue.name} has waited {queue.oldest_seconds:.0f} s: add workers"
     if queue.job and queue.job.state == "running" and queue.job.problem:
         yield f"the backfill of {queue.name} is waiting, because {queue.job.problem}"
     if queue.watching and is_watched:
-        yield from queue.watching.problems
+        yield from (
+            f"writes are waiting, because {it}" if it in blocks.values() else it
+            for it in queue.watching.problems
+        )
         if (lag := watcher_lag_seconds(queue.watching, state.now_ms)) > LATE_SECONDS:
             yield f"the watcher is {lag:.0f} s behind on {queue.name}: see the workers' logs"
 
 
-def _overall_problems(state: State) -> Iterator[str]:
+def _overall_problems(state: State, shown: list[str]) -> Iterator[str]:
     if not state.workers:
         yield "no worker is running: start `kp-enrich run`"
     for worker in (it for it in state.workers if it.is_stuck):
         yield f"{_named(worker)} has made no progress for {worker.stalled_seconds:.0f} s: restart it"
+    for queue in state.queues:
+        if queue.name not in shown and not any(queue.name in it.configurations for it in state.workers):
+            yield (
+                f"{queue.backlog:,} IDs wait for {queue.name}, which no worker serves: start one, "
+                "or delete them with `kp-enrich setup --take-over`"
+            )
     if state.dead_letters:
         yield f"{state.dead_letters:,} set aside as failed: see why with `kp-enrich failed`"
 

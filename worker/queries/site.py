@@ -7,8 +7,9 @@ from typing import Any, Self
 
 import kp_core
 from worker.cluster import format1
+from worker.cluster.blocks import ask_around_blocks
 from worker.cluster.gateway import Cluster, path
-from worker.cluster.indices import describe
+from worker.cluster.indices import describe, search_readable
 from worker.cluster.layout import Layouts
 from worker.configuration import load_settings
 from worker.enriching.extractors import Extractors
@@ -65,7 +66,7 @@ class Site:
         return floor
 
     def search(self, body: Mapping[str, Any]) -> Any:
-        return self.cluster.search(self.config.name, body)
+        return search_readable(self.cluster, self.config, body)
 
     def source_filter(self, fields: list[str]) -> dict[str, Any]:
         """The `_source` of a search for these fields."""
@@ -87,12 +88,17 @@ class Site:
     def explain_emptiness(self, part: str, *, searched_text: bool = False) -> None:
         """Raise if a query found nothing because it never could."""
         names = [self.field(part), *self.config.text_fields]
-        mapped = self.cluster.request("GET", path(self.config.name, "_field_caps"), fields=names)["fields"]
+        answers, _ = ask_around_blocks(
+            self.cluster,
+            self.config.name,
+            lambda it: self.cluster.request("GET", path(it, "_field_caps"), fields=names),
+        )
+        mapped = {field for answer in answers for field in answer["fields"]}
         if names[0] not in mapped:
             raise SettingsError(
                 f"{self.config.name} has no field {names[0]}: run `kp-enrich setup` and `kp-enrich backfill`"
             )
-        if searched_text and mapped.keys().isdisjoint(names[1:]):
+        if searched_text and mapped.isdisjoint(names[1:]):
             raise self.wrong_fields()
 
     def wrong_fields(self) -> SettingsError:

@@ -6,6 +6,7 @@ when it may next be claimed, which covers waiting, backing off and being leased 
 
 import secrets
 import threading
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
@@ -15,6 +16,11 @@ from kp_core import KpError
 from worker import jsonio
 from worker.queue.store import Command, Store
 from worker.references import Reference
+
+Kind = Literal["live", "backfill"]
+KINDS: tuple[Kind, ...] = ("live", "backfill")
+Rewrite = Literal["edited", "stale", "all"]
+"""Which documents to write: those whose text has changed, also those made with other settings, or all."""
 
 _STORED_NAMES = {"queue": "lane", "history_id": "incarnation"}
 """The fields of a batch that have another name in Redis."""
@@ -48,6 +54,32 @@ return find(4, function(queue)
     return {id, batch, was_held, redis.call('EXISTS', ARGV[1] .. 'failed')}
 end)
 """
+_READ = """
+local found = {}
+for at, id in ipairs(redis.call('ZRANGE', ARGV[1], 0, -1)) do
+    found[at] = {id, redis.call('HGET', ARGV[2], id)}
+end
+return found
+"""
+# During an upgrade, a worker of an older release may settle a batch and leave its note behind.
+_RETRIES = """
+for _, id in ipairs(redis.call('HKEYS', ARGV[1])) do
+    if redis.call('HEXISTS', ARGV[2], id) == 0 then redis.call('HDEL', ARGV[1], id) end
+end
+return redis.call('HVALS', ARGV[1])
+"""
+CLEAR = """
+local function clear(prefix, kind, queue)
+    local key = prefix .. kind .. ':' .. queue
+    for _, id in ipairs(redis.call('ZRANGE', key, 0, -1)) do
+        redis.call('HDEL', prefix .. 'batches', id)
+        redis.call('HDEL', prefix .. 'held', id)
+        redis.call('ZREM', prefix .. 'born:' .. queue, id)
+    end
+    redis.call('HDEL', prefix .. 'sizes', key)
+    redis.call('DEL', key, prefix .. 'retries:' .. kind .. ':' .. queue)
+end
+"""
 _RENEW = """
 if redis.call('HGET', ARGV[1], ARGV[2]) == ARGV[3] then
     redis.call('ZADD', ARGV[4], 'XX', now + ARGV[5], ARGV[2])
@@ -64,8 +96,7 @@ class Batch:
     references: Sequence[Reference]
     history_id: str = ""
     """Of the concrete index in which we found them; empty if a producer named them."""
-    rewrite: Literal["edited", "stale", "all"] = "stale"
-    """Those whose text has changed, also those enriched with other settings or another model, or all."""
+    rewrite: Rewrite = "stale"
     job: str = ""
     """The backfill that they belong to."""
     counted: bool = True
@@ -77,6 +108,14 @@ class Batch:
     crashes: int = 0
     listed: dict[str, int] = field(default_factory=dict)
     """For busy documents, the watcher's cursors when it listed them. One written since is listed again."""
+    trouble: str = ""
+    """Why its last attempt failed, unless that was a mere conflict."""
+    is_giving_way: bool = False
+    """Whether that was no fault, but our holding back for the owner's work."""
+
+    @property
+    def kind(self) -> Kind:
+        return "backfill" if self.job else "live"
 
     def split(self, size: int) -> list["Batch"]:
         starts = range(0, len(self.references), size)
@@ -97,6 +136,15 @@ class Batch:
         columns = (column * len(ids) if len(column) == 1 else column for column in others)
         values["references"] = list(map(Reference, ids, *columns))
         return cls(**values)
+
+
+class Retry(NamedTuple):
+    """What is noted of a batch while it is being retried."""
+
+    index: str  # type: ignore[assignment]
+    size: int
+    trouble: str
+    is_giving_way: bool
 
 
 class Lease(NamedTuple):
@@ -128,15 +176,53 @@ class Batches:
                 ("ZADD", self._key(batch), now_ms + int(delay_seconds * 1000), id),
                 ("HINCRBY", key("sizes"), self._key(batch), len(batch.references)),
             ]
+            if batch.trouble:
+                retry = Retry(batch.index, len(batch.references), batch.trouble, batch.is_giving_way)
+                commands.append(
+                    ("HSET", key("retries", batch.kind, batch.queue), id, jsonio.dumps(tuple(retry)))
+                )
             if not batch.job:
                 commands.append(("ZADD", key("born", batch.queue), batch.born_ms, id))
         return commands
+
+    def dropping(self, id: str, batch: Batch) -> list[Command]:
+        key = self._store.key
+        return [
+            *(
+                ("HDEL", it, id)
+                for it in (self._held, key("batches"), key("retries", batch.kind, batch.queue))
+            ),
+            ("ZREM", self._key(batch), id),
+            ("ZREM", key("born", batch.queue), id),
+            ("HINCRBY", key("sizes"), self._key(batch), -len(batch.references)),
+        ]
+
+    def clear(self, kind: Kind, queue: str) -> None:
+        self._store.script(CLEAR + "clear(ARGV[1], ARGV[2], ARGV[3])", self._store.key(""), kind, queue)
+
+    def read_live(self, queue: str) -> dict[str, Batch]:
+        """The live batches that are waiting or in hand, by their IDs."""
+        found = self._store.script(_READ, self._store.key("live", queue), self._store.key("batches"))
+        return {id.decode(): Batch.decode(data) for id, data in found}
+
+    def retries(self, kind: Kind, queue: str) -> list[Retry]:
+        found = self._store.script(
+            _RETRIES, self._store.key("retries", kind, queue), self._store.key("batches")
+        )
+        return [Retry(*jsonio.loads(it)) for it in found]
+
+    def retried(self, kind: Kind, queue: str) -> Counter[str]:
+        """How many IDs of each index are being retried."""
+        sizes: Counter[str] = Counter()
+        for retry in self.retries(kind, queue):
+            sizes[retry.index] += retry.size
+        return sizes
 
     def count_due(self, queues: Sequence[str]) -> int:
         """How many batches could be claimed now."""
         return int(self._store.script(_FIND + _COUNT_DUE, self._store.key(""), *queues))
 
-    def size(self, kind: Literal["live", "backfill"], queue: str) -> int:
+    def size(self, kind: Kind, queue: str) -> int:
         """How many IDs are waiting or in hand."""
         return int(self._store.call("HGET", self._store.key("sizes"), self._store.key(kind, queue)) or 0)
 
@@ -171,15 +257,8 @@ class Batches:
 
     def settle(self, lease: Lease, commands: Iterable[Command]) -> bool:
         """Drop the batch and run the commands, unless another process has taken it over."""
-        key, batch = self._store.key, lease.batch
-        dropping: list[Command] = [
-            ("HDEL", self._held, lease.id),
-            ("HDEL", key("batches"), lease.id),
-            ("ZREM", self._key(batch), lease.id),
-            ("ZREM", key("born", batch.queue), lease.id),
-            ("HINCRBY", key("sizes"), self._key(batch), -len(batch.references)),
-        ]
+        dropping = self.dropping(lease.id, lease.batch)
         return self._store.atomically([*dropping, *commands], (self._held, lease.id, lease.token)) is not None
 
     def _key(self, batch: Batch) -> str:
-        return self._store.key("backfill" if batch.job else "live", batch.queue)
+        return self._store.key(batch.kind, batch.queue)

@@ -32,11 +32,13 @@ class Cursors:
         self._turn = found.pop(_TURN)
         return {key: int(position) for key, position in found.items()}
 
-    def begin(self, positions: Mapping[str, int]) -> None:
-        """Start from these positions, unless the queue has been started before."""
+    def begin(self, positions: Mapping[str, int], commands: Iterable[Command] = ()) -> None:
+        """Start from these positions and run the commands, unless the queue has been started before."""
         queues = self._store.key("lanes")
         setting: list[Command] = [("HSETNX", self._positions, *pair) for pair in positions.items()]
-        self._store.atomically([*setting, ("HSET", queues, self._queue, 1)], (queues, self._queue, ""))
+        self._store.atomically(
+            [*setting, *commands, ("HSET", queues, self._queue, 1)], (queues, self._queue, "")
+        )
 
     def move(self, positions: Mapping[str, int], commands: Iterable[Command] = ()) -> None:
         """Move cursors and run the commands, unless the cursors were moved or lost since `read`."""
@@ -64,6 +66,11 @@ class Cursors:
             for key, ranges in jsonio.loads(note).items():
                 own.setdefault(key, []).extend(map(tuple, ranges))
         return own
+
+
+def begun_queues(store: Store) -> list[str]:
+    """The queues on which `Cursors.begin` has been called."""
+    return [queue.decode() for queue in store.call("HKEYS", store.key("lanes"))]
 
 
 def merge(ranges: Iterable[SeqRange]) -> list[SeqRange]:

@@ -47,6 +47,9 @@ class DeadLetters:
             yield "HSET", self._records, _key(failure), jsonio.dumps(tuple(failure._replace(at_ms=now_ms)))
             yield "ZADD", self._order, now_ms, _key(failure)
 
+    def add(self, failure: DeadLetter) -> None:
+        self._store.atomically(self.adding([failure], self._store.now_ms()))
+
     def resolving(self, batch: Batch, references: Sequence[Reference]) -> Iterator[Command]:
         """Forget the failures of documents that are now in order."""
         for index in {batch.index, batch.queue}:

@@ -1,7 +1,7 @@
 """The producers' list, `kp:ingest`: putting entries on it, and turning them into batches."""
 
 import secrets
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import islice
 from typing import Any
 
@@ -9,6 +9,7 @@ from worker.configuration import load_settings
 from worker.errors import DocumentError
 from worker.queue.batches import Batch, Batches
 from worker.queue.failures import DeadLetter, DeadLetters
+from worker.queue.installation import read_default_index
 from worker.queue.state import counting
 from worker.queue.store import Store
 from worker.references import Reference, encode_entry, parse_entry
@@ -68,15 +69,17 @@ def _connected(settings: Settings) -> Store:
     return _stores[key]
 
 
-def take_in(store: Store, queue_of: Callable[[str | None], str | None], batch_size: int) -> bool:
+def take_in(store: Store, queues_of: Callable[[str], Sequence[str]], batch_size: int) -> bool:
     """Move some entries into batches or dead letters, as one step. Returns whether there were any.
 
-    `queue_of` gives the queue of an entry's index, or None if no worker serves it.
+    `queues_of` gives the queues for an entry's index: none if no worker is configured for it.
     """
     intake, meta = store.key("intake"), store.key("meta")
     if not (peeked := store.script(_PEEK, store.key("ingest"), intake, secrets.token_hex(8), _AT_ONCE)):
         return False
-    turn, entries = peeked
+    (turn, entries), default_index = peeked, read_default_index(store)
+    if not default_index:  # Redis has lost it, and the next heartbeat brings it back.
+        return False
     groups: dict[tuple[str, str], dict[Reference, None]] = {}
     failures = []
     for entry in entries:
@@ -86,11 +89,11 @@ def take_in(store: Store, queue_of: Callable[[str | None], str | None], batch_si
             shown = entry[:_SHOWN_OF_ENTRY].decode(errors="backslashreplace")
             failures.append(DeadLetter("", "", shown, None, error.reason, str(error)))
             continue
-        if queue := queue_of(index):
-            groups.setdefault((queue, index or queue), {})[reference] = None
-        else:
+        for queue in (queues := queues_of(index := index or default_index)):
+            groups.setdefault((queue, index), {})[reference] = None
+        if not queues:
             detail = "no worker is configured for this index"
-            failures.append(DeadLetter("", index or "", *reference[:2], "unknown_index", detail))
+            failures.append(DeadLetter("", index, *reference[:2], "unknown_index", detail))
     batches = (part for key, group in groups.items() for part in Batch(*key, list(group)).split(batch_size))
     now_ms = store.now_ms()
     commands = [

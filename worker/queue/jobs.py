@@ -1,26 +1,24 @@
 """A backfill's record: what it was asked, how far it has got, and its counts. A queue has one at a time."""
 
 import secrets
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, fields
 from itertools import chain
 from typing import Any, NamedTuple
 
 from worker import jsonio
+from worker.queue.batches import CLEAR
 from worker.queue.store import Command, Store
 
 OUTCOMES = ("enriched", "current", "skipped", "failed")
 
 # Arguments: prefix, queue, then the new job's fields. An earlier job's batches go with it.
 _START = """
-local job, queue = ARGV[1] .. 'job:' .. ARGV[2], ARGV[1] .. 'backfill:' .. ARGV[2]
+local job, parked = ARGV[1] .. 'job:' .. ARGV[2], ARGV[1] .. 'parked:backfill:' .. ARGV[2]
 if redis.call('HGET', job, 'state') == 'running' then return end
-for _, id in ipairs(redis.call('ZRANGE', queue, 0, -1)) do
-    redis.call('HDEL', ARGV[1] .. 'batches', id)
-    redis.call('HDEL', ARGV[1] .. 'held', id)
-end
-redis.call('HDEL', ARGV[1] .. 'sizes', queue)
-redis.call('DEL', job, queue, job .. ':parts')
+clear(ARGV[1], 'backfill', ARGV[2])
+for _, index in ipairs(redis.call('HKEYS', parked)) do redis.call('DEL', parked .. ':' .. index) end
+redis.call('DEL', job, job .. ':parts', parked)
 redis.call('HSET', job, 'started_ms', now, unpack(ARGV, 4))
 for _, part in ipairs(cjson.decode(ARGV[3])) do redis.call('RPUSH', job .. ':parts', part) end
 """
@@ -41,7 +39,7 @@ class ShardRange(NamedTuple):
 
 @dataclass(frozen=True)
 class Job:
-    """`state` is running, cancelled or done."""
+    """`state` is running, cancelled, done, or parked while all that is left is in blocked indices."""
 
     queue: str
     id: str
@@ -60,6 +58,11 @@ class Job:
     """Changes with each step of listing, so that two feeders cannot both take it."""
     recipe: str
     problem: str
+
+    @property
+    def is_open(self) -> bool:
+        """Whether the workers go on with it, now or when a block is lifted."""
+        return self.state in ("running", "parked")
 
     @property
     def done(self) -> int:
@@ -111,7 +114,7 @@ class Jobs:
         plan = jsonio.dumps(listed)
         facts = {"id": secrets.token_hex(6), "state": "running", "turn": secrets.token_hex(6), "total": total}
         facts |= {"force": int(force), "rate": rate, "query": jsonio.dumps(query), "plan": plan}
-        self._store.script(_START, self._store.key(""), self._queue, plan, *chain(*facts.items()))
+        self._store.script(CLEAR + _START, self._store.key(""), self._queue, plan, *chain(*facts.items()))
 
     def change_state(self, old: str, new: str) -> bool:
         ended_ms = 0 if new == "running" else self._store.now_ms()
@@ -125,14 +128,23 @@ class Jobs:
             for it in jsonio.loads(self._store.call("HGET", self._key, "plan") or "[]")
         ]
 
-    def next_part(self) -> ShardRange | None:
-        found = self._store.call("LINDEX", self._parts, 0)
-        return ShardRange(*jsonio.loads(found)) if found else None
+    def next_part(self, passing_over: Collection[str] = ()) -> ShardRange | None:
+        """The first part that is in none of these indices."""
+        listed = self._store.call("LRANGE", self._parts, 0, -1 if passing_over else 0)
+        parts = (ShardRange(*jsonio.loads(it)) for it in listed)
+        return next((part for part in parts if part.index not in passing_over), None)
 
-    def advance(self, job: Job, rest: ShardRange, commands: Iterable[Command]) -> None:
-        """Send what is left of the next part to the back, so that work spreads over the shards."""
-        again = [("RPUSH", self._parts, rest.encode())] if rest.after < rest.until else []
-        self.step(job, [("LPOP", self._parts), *again, *commands])
+    def advance(self, job: Job, part: ShardRange, position: int, commands: Iterable[Command]) -> None:
+        """Send what is left of a part to the back, so that work spreads over the shards."""
+        again = (
+            [("RPUSH", self._parts, part._replace(after=position).encode())] if position < part.until else []
+        )
+        self.step(job, [("LREM", self._parts, 1, part.encode()), *again, *commands])
+        if job.state == "parked":
+            self.change_state("parked", "running")
+
+    def finish(self, job: Job) -> None:
+        self.step(job, [self.setting(state="done", ended_ms=self._store.now_ms())])
 
     def begin_round(self, job: Job, parts: Iterable[ShardRange]) -> None:
         listed = [part.encode() for part in parts]
@@ -144,6 +156,9 @@ class Jobs:
         self._store.atomically(
             [self.setting(turn=secrets.token_hex(6), problem=""), *commands], (self._key, "turn", job.turn)
         )
+
+    def update(self, **facts: Any) -> None:
+        self._store.atomically([self.setting(**facts)])
 
     def setting(self, **facts: Any) -> Command:
         return ("HSET", self._key, *chain(*facts.items()))

@@ -1,12 +1,16 @@
 """What the workers record about their work, and the one function that reads it all."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from worker import jsonio
 from worker.queue import workers
+from worker.queue.batches import KINDS, Batches
+from worker.queue.installation import read_targets
 from worker.queue.jobs import OUTCOMES, Job, Jobs
+from worker.queue.parking import Parking
 from worker.queue.store import Command, Store, pairs
 
 STAGES = ("fetch", "extract", "write")
@@ -40,8 +44,12 @@ class QueueState:
     """Live IDs that are waiting or in hand."""
     oldest_seconds: float
     backfill_backlog: int
+    parked: Counter[str]
+    """IDs that wait for a block to be lifted, by concrete index. They are no part of the backlog."""
     waiting_on: str
-    """Why the last batch had to be retried; empty once one succeeds."""
+    """Why batches are being retried; empty if none is."""
+    is_giving_way: bool
+    """Whether that is only because we hold back for the owner's work."""
     models: list[str]
     """The IDs of the models in use."""
     recipe: str
@@ -83,12 +91,16 @@ def noting(store: Store, queue: str, **facts: Any) -> Command:
     return ("HSET", store.key("state", queue), *encoded)
 
 
+def note(store: Store, queue: str, **facts: Any) -> None:
+    store.atomically([noting(store, queue, **facts)])
+
+
 def forget_watcher(store: Store, queue: str) -> None:
     store.call("HDEL", store.key("state", queue), "watching")
 
 
 def read_state(store: Store, queues: Iterable[str] = ()) -> State:
-    """The state of these queues, and of any other that a living worker serves."""
+    """The state of these queues, and of any other that a living worker serves or that has IDs waiting."""
     key, living, now_ms = store.key, workers.alive(store), store.now_ms()
     ingest, intake, rejected, in_hand, dead = store.atomically(
         [
@@ -101,6 +113,8 @@ def read_state(store: Store, queues: Iterable[str] = ()) -> State:
     )
     names = dict.fromkeys([*queues, *(queue for worker in living for queue in worker.configurations)])
     states = [read_queue(store, name, now_ms) for name in names]
+    unserved = (read_queue(store, name, now_ms) for name in read_targets(store) if name not in names)
+    states += [it for it in unserved if it.backlog]
     return State(now_ms, ingest + intake, int(rejected or 0), in_hand, dead, living, states)
 
 
@@ -114,6 +128,10 @@ def read_queue(store: Store, queue: str, now_ms: int) -> QueueState:
         ]
     )
     facts = {name: jsonio.loads(value) for name, value in pairs(flat).items()}
+    job = Jobs(store, queue).read()
+    kinds = KINDS if job and job.is_open else KINDS[:1]  # A cancelled backfill waits for nothing.
+    retries = (it for kind in kinds for it in Batches(store).retries(kind, queue))
+    worst = min(retries, key=lambda it: it.is_giving_way, default=None)
     return QueueState(
         queue,
         documents={outcome: int(facts.get(f"documents:{outcome}", 0)) for outcome in OUTCOMES},
@@ -123,9 +141,11 @@ def read_queue(store: Store, queue: str, now_ms: int) -> QueueState:
         backlog=int(sizes[0] or 0),
         oldest_seconds=max(0.0, now_ms - float(oldest[1])) / 1000 if oldest else 0.0,
         backfill_backlog=int(sizes[1] or 0),
-        waiting_on=facts.get("waiting_on", ""),
+        parked=Parking(store, queue).sizes(*kinds),
+        waiting_on=worst.trouble if worst else "",
+        is_giving_way=bool(worst and worst.is_giving_way),
         models=facts.get("models", []),
         recipe=facts.get("recipe", ""),
         watching=Watching(*facts["watching"]) if "watching" in facts else None,
-        job=Jobs(store, queue).read(),
+        job=job,
     )

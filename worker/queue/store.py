@@ -69,6 +69,11 @@ class Store:
         """
         return self.script(_ATOMICALLY, *only_if, *(part for it in commands for part in (len(it), *it)))
 
+    def scan(self, pattern: str) -> list[str]:
+        """The keys that match a glob."""
+        keys = self._translated(lambda: list(self._client.scan_iter(pattern, count=1000)))
+        return [key.decode(errors="replace") for key in keys]
+
     def now_ms(self) -> int:
         """By the server's clock, which all machines share."""
         seconds, microseconds = self.call("TIME")

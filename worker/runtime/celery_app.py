@@ -70,9 +70,6 @@ def create_app(settings: Settings) -> Celery:
     def take_over_logging(instance: Any, **_: Any) -> None:
         if instance.app is app:  # Celery's signals reach every app in the process, the user's own too.
             signals.setup_logging.connect(lambda **_: configure_logging(settings.log_level), weak=False)
-            warnings.filterwarnings(
-                "ignore", category=CPendingDeprecationWarning
-            )  # Of a default that we set.
 
     app.kp_settings = settings
     app.steps["worker"].add(_Enrichment)
@@ -97,6 +94,7 @@ class _Enrichment(bootsteps.StartStopStep):  # type: ignore[misc]
     def __init__(self, worker: Any, **options: Any) -> None:
         from worker.runtime import lifecycle  # Producers import this module too, and need none of that.
 
+        warnings.filterwarnings("ignore", category=CPendingDeprecationWarning)  # Of a default that we set.
         self._app, settings = worker.app, worker.app.kp_settings
         try:
             self._service = lifecycle.wait_for_service(settings)

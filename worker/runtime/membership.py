@@ -7,7 +7,9 @@ import socket
 from collections.abc import Callable
 from dataclasses import replace
 
+from worker.errors import UnsafeError
 from worker.queue import workers
+from worker.queue.installation import Installation, index_name
 from worker.queue.store import Store
 from worker.runtime.loops import POLL_SECONDS, Step
 from worker.settings import Settings
@@ -18,10 +20,12 @@ _STANDBY_SECONDS = 0.5
 
 
 class Membership:
-    """`configurations` has a hash of the settings for each configured index."""
+    """`configurations` has a hash of the settings for each of the installation's queues."""
 
-    def __init__(self, settings: Settings, store: Store, configurations: dict[str, str]) -> None:
-        self._settings, self._store = settings, store
+    def __init__(
+        self, settings: Settings, store: Store, installation: Installation, configurations: dict[str, str]
+    ) -> None:
+        self._settings, self._store, self._installation = settings, store, installation
         host, pid = socket.gethostname(), os.getpid()
         self.id = f"{host}:{pid}:{secrets.token_hex(3)}"
         self._record = workers.Worker(
@@ -34,7 +38,7 @@ class Membership:
             seen_ms=0,
             expires_ms=0,
             stalled_seconds=0,
-            choices={config.name: config.choices() for config in settings.indices},
+            choices={queue: settings.index(index_name(queue)).choices() for queue in configurations},
         )
         self._locks: list[str] = []
         self.living: list[workers.Worker] = []
@@ -44,6 +48,11 @@ class Membership:
 
     def beat(self, concurrency: int, stalled_seconds: float) -> float:
         """Send a heartbeat, learn of the others, and return how long to pause."""
+        try:
+            self._installation.confirm(self._store)
+        except UnsafeError:
+            self.queues = []
+            raise
         now_ms, lease_seconds = self._store.now_ms(), self._settings.lease_seconds
         me = replace(
             self._record,

@@ -6,6 +6,7 @@ import logging
 import threading
 from contextlib import closing, suppress
 from functools import partial
+from itertools import product
 
 from kp_core import KpError
 from worker import jsonio
@@ -13,13 +14,16 @@ from worker.backfilling.feeder import Feeder
 from worker.cluster.gateway import Cluster
 from worker.enriching.consumer import Consumer
 from worker.enriching.extractors import Extractors
+from worker.enriching.unparking import unpark
 from worker.queue.ingest import take_in
+from worker.queue.installation import join
+from worker.queue.parking import Parking
 from worker.queue.state import forget_watcher
 from worker.queue.store import Store
 from worker.runtime.dispatcher import Dispatcher, SendTask
 from worker.runtime.loops import POLL_SECONDS, Loops, Step
 from worker.runtime.membership import Membership
-from worker.settings import IndexSettings, Settings
+from worker.settings import Settings
 from worker.setup import set_up
 from worker.watching.router import Router
 from worker.watching.watcher import Watcher
@@ -35,12 +39,19 @@ class Service:
         extractors = Extractors(settings)
         with closing(Cluster(settings)) as cluster:
             for prepared in set_up(settings, cluster, self._store, strict=False):
-                for reason in prepared.passed_over:
+                for reason in (*prepared.refusals, *prepared.blocks):
                     log.warning("Passing over an index: %s", reason)
-            configurations = {it.name: extractors.configuration(cluster, it) for it in settings.indices}
+            installation = join(self._store, cluster.identity(), settings.indices)
+            self._configs = dict(zip(installation.targets, settings.indices, strict=True))
+            configurations = {
+                queue: extractors.configuration(cluster, it) for queue, it in self._configs.items()
+            }
         for queue in configurations if settings.watch == "off" else ():
             forget_watcher(self._store, queue)
-        self._membership, self._loops = Membership(settings, self._store, configurations), Loops()
+        self._membership, self._loops = (
+            Membership(settings, self._store, installation, configurations),
+            Loops(),
+        )
         self._heartbeat: threading.Thread | None = None
         digest = hashlib.sha256(jsonio.dumps(configurations)).hexdigest()[:12]
         self.dispatcher = Dispatcher(
@@ -58,11 +69,11 @@ class Service:
         start("dispatcher", lambda: self.dispatcher.dispatch(member.queues, concurrency, send_task))
         self._heartbeat = start("heartbeat", lambda: member.beat(concurrency, self.stalled_seconds()))
         start("intake", partial(self._take_in, Cluster(self._settings)))
-        for config in self._settings.indices:
-            queue = config.name
-            start(f"backfill of {queue}", member.as_leader("feed", queue, partial(self._feeder, config)))
-            if self._settings.watch != "off":
-                start(f"watcher of {queue}", member.as_leader("watch", queue, partial(self._watcher, config)))
+        duties = {"feed": ("backfill", self._feeder), "unpark": ("parked work", self._unparker)}
+        if self._settings.watch != "off":
+            duties["watch"] = ("watcher", self._watcher)
+        for queue, (duty, (name, make_step)) in product(self._configs, duties.items()):
+            start(f"{name} of {queue}", member.as_leader(duty, queue, partial(make_step, queue)))
         names = ", ".join(config.name for config in self._settings.indices)
         log.info("Enriching %s with %d processes", names, concurrency)
 
@@ -78,13 +89,16 @@ class Service:
     def _take_in(self, cluster: Cluster) -> float:
         if not self._membership.queues:
             return POLL_SECONDS
-        router = Router(cluster, [queue for it in self._membership.living for queue in it.configurations])
-        return 0 if take_in(self._store, router.queue_of, self._settings.batch_size) else POLL_SECONDS
+        router = Router(cluster, self._store, self._membership.living)
+        return 0 if take_in(self._store, router.queues_of, self._settings.batch_size) else POLL_SECONDS
 
-    def _watcher(self, config: IndexSettings) -> Step:
-        log.info("Watching %s", config.name)
-        return Watcher(self._settings, config, self._store, self._membership.id).poll
+    def _watcher(self, queue: str) -> Step:
+        log.info("Watching %s", queue)
+        return Watcher(self._settings, self._configs[queue], queue, self._store, self._membership.id).poll
 
-    def _feeder(self, config: IndexSettings) -> Step:
-        feeder = Feeder(self._settings, config, self._store)
-        return lambda: feeder.feed(self._membership.processes(config.name))
+    def _feeder(self, queue: str) -> Step:
+        feeder = Feeder(self._settings, self._configs[queue], queue, self._store)
+        return lambda: feeder.feed(self._membership.processes(queue))
+
+    def _unparker(self, queue: str) -> Step:
+        return partial(unpark, Cluster(self._settings), self._configs[queue], Parking(self._store, queue))

@@ -16,7 +16,8 @@ from worker.cluster.sequence import START, Checkpoint, Shard, checkpoints, shard
 from worker.errors import AccessError, NotFoundError, RequestError, RetryError
 from worker.queue.batches import Batch, Batches
 from worker.queue.cursors import Cursors, OvertakenError, SeqRange, gaps, merge
-from worker.queue.state import Watching, noting
+from worker.queue.parking import Parking
+from worker.queue.state import Watching, note
 from worker.queue.store import Command, Store
 from worker.references import Reference
 from worker.settings import IndexSettings, Settings
@@ -41,10 +42,13 @@ _OWN_WRITE_PATIENCE_SECONDS = 0.8
 class Watcher:
     """What it keeps in memory only saves work: the cursors alone say what has been queued."""
 
-    def __init__(self, settings: Settings, config: IndexSettings, store: Store, worker_id: str) -> None:
+    def __init__(
+        self, settings: Settings, config: IndexSettings, queue: str, store: Store, worker_id: str
+    ) -> None:
         self._settings, self._config, self._store, self._worker_id = settings, config, store, worker_id
         self._cluster = Cluster(settings)
-        self._batches, self._cursors = Batches(store), Cursors(store, config.name)
+        self._batches, self._cursors = Batches(store), Cursors(store, queue)
+        self._queue, self._parking = queue, Parking(store, queue)
         self._visibility = Visibility(self._cluster, settings.sweep_seconds)
         self._settling = Settling()
         self._indices: dict[str, Index] = {}
@@ -73,7 +77,7 @@ class Watcher:
         asking_seconds = time.monotonic() - started
         behind = [name for name, shards in points.items() if self._unread(self._indices[name], shards)]
         for name in points.keys() - behind:
-            if safety.is_mapped(self._indices[name], self._config):
+            if self._indices[name].block or safety.is_mapped(self._indices[name], self._config):
                 self._problems.pop(name, None)
         if behind:
             self._active_at = started
@@ -105,7 +109,7 @@ class Watcher:
         self._caught_up_ms = self._caught_up_ms if lag else now_ms
         mode = "sweep" if self._is_sweeping else "tail"
         watching = Watching(self._worker_id, mode, now_ms, self._caught_up_ms, lag, problems[:20])
-        self._store.atomically([noting(self._store, self._config.name, watching=tuple(watching))])
+        note(self._store, self._queue, watching=tuple(watching))
 
     def _checkpoints(self) -> dict[str, dict[int, Checkpoint]]:
         if not self._is_sweeping:
@@ -121,7 +125,7 @@ class Watcher:
                 known = {(index.name, index.uuid) for index in self._indices.values()}
                 return {name: shards for (name, uuid), shards in found.items() if (name, uuid) in known}
         self._survey(None)
-        return {name: dict(self._searchable_tops(it)) for name, it in self._indices.items() if not it.block}
+        return {name: dict(self._searchable_tops(it)) for name, it in self._indices.items() if it.is_readable}
 
     def _searchable_tops(self, index: Index) -> Iterator[tuple[int, Checkpoint]]:
         for number in index.shards:
@@ -186,6 +190,10 @@ class Watcher:
         if not self._unread(index, shards):
             self._problems.pop(name, None)
             return 0
+        if name in self._parking.sizes("live"):
+            # Its further writes wait behind the cursors, which costs nothing. `status` shows the parked IDs.
+            self._problems.pop(name, None)
+            return 0
         if time.monotonic() - self._problems.get(name, (-math.inf,))[0] > _PROBLEM_SECONDS:
             try:
                 found = describe(self._cluster, self._config, name)
@@ -193,12 +201,19 @@ class Watcher:
                     self._surveyed = -math.inf, None
                 else:
                     index = self._indices[name] = found[0]
-                    self._read(safety.prepare(self._cluster, index, self._config), shards)
+                    self._read(self._prepared(index), shards)
                     self._problems.pop(name, None)
             except KpError as error:
                 self._report(name, str(error))
-        # An index may be read-only for good, which is a problem to show but not a lag.
-        return 0 if index.block else self._unread(index, shards)
+        # A block may be for good, which is a problem to show but not a lag.
+        return self._unread(index, shards) if index.is_readable else 0
+
+    def _prepared(self, index: Index) -> Index:
+        """A read-only index is read all the same: only its documents can tell whether any needs a write."""
+        if index.block and index.is_readable:
+            safety.check(self._cluster, index, self._config)
+            return index
+        return safety.prepare(self._cluster, index, self._config)
 
     def _pass_own_writes(self, index: Index, shards: Mapping[int, Checkpoint]) -> None:
         """Move cursors over what we wrote ourselves, which costs the cluster nothing."""
@@ -216,7 +231,7 @@ class Watcher:
         self._move(moved, [])
 
     def _read(self, index: Index, shards: Mapping[int, Checkpoint]) -> None:
-        if self._batches.size("live", self._config.name) >= MOST_QUEUED:
+        if not self._has_room(index):
             return
         try:
             ends = self._visibility.searchable(index, shards, may_refresh=not self._is_sweeping)
@@ -226,7 +241,7 @@ class Watcher:
         self._await_batches_in_hand()
         self._learn_own_writes()
         deadline, size = time.monotonic() + _TURN_SECONDS, self._settings.batch_size
-        while time.monotonic() < deadline and self._batches.size("live", self._config.name) < MOST_QUEUED:
+        while time.monotonic() < deadline and self._has_room(index):
             moved, references, failure = {}, [], None
             for number in random.sample(list(ends), len(ends)):
                 shard = Shard(self._cluster, index, number)
@@ -247,11 +262,18 @@ class Watcher:
                     raise failure
                 return
 
+    def _has_room(self, index: Index) -> bool:
+        """IDs that are being retried take room only from their own index."""
+        if (queued := self._batches.size("live", self._queue)) < MOST_QUEUED:
+            return True
+        retried = self._batches.retried("live", self._queue)
+        return max(queued - retried.total(), retried[index.name]) < MOST_QUEUED
+
     def _queueing(self, index: Index, references: list[Reference], listed: dict[str, int]) -> list[Command]:
         size, wait_seconds = self._settings.batch_size, self._settings.settle_seconds
         prompt, busy = self._settling.sort(index.history_id, references) if wait_seconds else (references, [])
         # Settings and models are for a backfill to bring up to date, so workers that differ never fight.
-        batch = Batch(self._config.name, index.name, prompt, index.history_id, rewrite="edited")
+        batch = Batch(self._queue, index.name, prompt, index.history_id, rewrite="edited")
         later, now_ms = replace(batch, references=busy, listed=listed), self._store.now_ms()
         return [
             *self._batches.adding(batch.split(size), now_ms),

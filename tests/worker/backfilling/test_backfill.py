@@ -11,6 +11,7 @@ from tests.support.waiting import wait_until
 from worker.backfilling.control import Control
 from worker.backfilling.feeder import Feeder
 from worker.errors import SettingsError
+from worker.monitoring.metrics import Collector
 
 
 def counts(enriched=0, current=0, skipped=0, failed=0):
@@ -35,7 +36,7 @@ def test_redis_holds_only_a_few_batches_and_live_documents_go_first(search, inde
     search.create(index, articles(200))
     pipeline = stages(batch_size=5).set_up()
     Control(pipeline.settings).start(pipeline.config)
-    feeder = Feeder(pipeline.settings, pipeline.config, pipeline.store)
+    feeder = Feeder(pipeline.settings, pipeline.config, index, pipeline.store)
     for _ in range(30):
         feeder.feed(1)
     assert pipeline.queue.backfill_backlog == 20
@@ -55,6 +56,22 @@ def test_documents_written_before_their_turn_are_not_missed(search, index, stage
     job = pipeline.finish_backfill()
     assert (job.counts, job.changed) == (counts(18), 2)
     assert not faults(search.sources(index))
+
+
+@pytest.mark.engines("elasticsearch-9")
+def test_the_figure_to_scale_on_counts_what_a_backfill_has_yet_to_queue(search, index, stages):
+    def figures():
+        metrics = Collector(pipeline.store, pipeline.settings.indices).collect()
+        found = {it.name: it.samples[0].value for it in metrics if it.samples}
+        return found["kp_backlog_documents"], found["kp_remaining_documents"]
+
+    search.create(index, articles(200))
+    pipeline = stages(batch_size=10).set_up()
+    Control(pipeline.settings).start(pipeline.config)
+    Feeder(pipeline.settings, pipeline.config, index, pipeline.store).feed(1)
+    assert figures() == (20, 200)
+    Control(pipeline.settings).resume(pipeline.config, rate=5)  # More workers would not help now.
+    assert figures() == (20, 20)
 
 
 def test_read_only_members_are_left_out_by_name(search, index, stages):

@@ -11,16 +11,19 @@ from worker.configuration import load_settings
 from worker.queue import failures, ingest
 from worker.queue.batches import Batch, Batches
 from worker.queue.cursors import Cursors, OvertakenError, gaps, merge
+from worker.queue.installation import join
 from worker.queue.state import read_state
 from worker.queue.store import Store
-from worker.references import Reference
+from worker.references import ClusterIdentity, Reference
 
 BATCH = Batch("news", "news-1", [Reference("a", None, 0), Reference("b", "r", 1)], "uuid", born_ms=1)
 
 
 @pytest.fixture
 def store(redis_url, redis_prefix):
-    return Store(load_settings(environ={}, redis_url=redis_url, redis_prefix=redis_prefix))
+    settings = load_settings(environ={}, redis_url=redis_url, redis_prefix=redis_prefix, index="news")
+    join(store := Store(settings), ClusterIdentity("uuid", "address"), settings.indices)
+    return store
 
 
 def test_an_expired_lease_passes_on_and_its_first_holder_is_fenced_off(store):
@@ -33,6 +36,15 @@ def test_an_expired_lease_passes_on_and_its_first_holder_is_fenced_off(store):
     queue = read_state(store, ["news"]).queues[0]
     assert queue.backlog == 2 and queue.oldest_seconds > 0
     assert batches.settle(second, []) and read_state(store, ["news"]).backlog == 0
+
+
+def test_a_batch_of_the_first_release_reads_whole_and_is_written_under_the_same_names():
+    stored = (
+        b'{"lane":"news","index":"news-1","references":[["a","b"],[null,"r"],[0,1]],"incarnation":"uuid",'
+        b'"rewrite":"stale","job":"","counted":true,"born_ms":1,"attempts":0,"misses":0,"crashes":0}'
+    )
+    assert Batch.decode(stored) == BATCH
+    assert BATCH.encode().startswith(stored[:-1])
 
 
 def test_a_lease_lasts_while_its_holder_works(store):
@@ -49,11 +61,11 @@ def test_competing_readers_take_each_entry_in_once(store, monkeypatch):
     def push_and_take(first):
         for number in range(first, 600, 4):
             store.call("LPUSH" if number % 3 else "RPUSH", store.key("ingest"), number)
-            ingest.take_in(store, lambda _: "news", 5)
+            ingest.take_in(store, lambda _: ["news"], 5)
 
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(push_and_take, range(4)))
-    while ingest.take_in(store, lambda _: "news", 5):
+    while ingest.take_in(store, lambda _: ["news"], 5):
         pass
     leases = iter(lambda: Batches(store, 60).claim(["news"]), None)
     assert sorted(int(it.id) for lease in leases for it in lease.batch.references) == list(range(600))
@@ -62,7 +74,7 @@ def test_competing_readers_take_each_entry_in_once(store, monkeypatch):
 def test_dead_letters_are_bounded(store, monkeypatch):
     monkeypatch.setattr(failures, "MOST_KEPT", 10)
     store.call("RPUSH", store.key("ingest"), *(f"{{bad {number}" for number in range(50)))
-    ingest.take_in(store, lambda _: "news", 5)
+    ingest.take_in(store, lambda _: ["news"], 5)
     state = read_state(store)
     assert (state.dead_letters, state.rejected_entries) == (10, 50)
 

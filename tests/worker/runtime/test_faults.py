@@ -144,8 +144,7 @@ def write_block_set_and_lifted(scene):
     scene.search.put(f"{INDEX}/_settings", {"index.blocks.write": True})
     for pid in children:
         os.kill(pid, signal.SIGCONT)
-    retries = scene.queue.retries
-    wait_until(lambda: "index.blocks.write" in scene.queue.waiting_on and scene.queue.retries > retries + 200)
+    wait_until(lambda: scene.queue.parked)
     scene.search.put(f"{INDEX}/_settings", {"index.blocks.write": False})
 
 

@@ -131,7 +131,7 @@ def test_a_redis_that_evicts_keys_with_an_expiry_loses_nothing(search, index, kp
     wait_until(is_done_while_a_cache_fills_it)
     wait_for_enrichment(search, index)
     assert cache.info()["evicted_keys"] > 0
-    assert [key for key in expiring if ":lock:" not in key and ":versions:" not in key] in (
+    assert [key for key in expiring if ":lock:" not in key] in (
         [],
         [f"{kp.env['KP_REDIS_PREFIX']}:tasks:unacked_mutex"],
     )

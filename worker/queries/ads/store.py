@@ -1,4 +1,4 @@
-"""The hidden index that holds a site's ads. Nothing is written to an index that lacks our mark."""
+"""The hidden index that holds a site's ads."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
@@ -8,7 +8,8 @@ import kp_core
 from kp_core.errors import InputError
 from worker import jsonio
 from worker.cluster.gateway import failure, path
-from worker.errors import NotFoundError, RequestError, SettingsError, UnsafeError
+from worker.cluster.hidden import HiddenIndex
+from worker.errors import NotFoundError, RequestError, SettingsError
 from worker.queries.ads import keywords, probes
 from worker.queries.ads.inventory import Ad
 from worker.queries.site import Site
@@ -16,23 +17,21 @@ from worker.queries.site import Site
 FORMAT = 1
 """Kept in the mapping and in each ad. A release refuses a higher one."""
 
-_MARK = "kp_enrich_ads_format"
 _FIELDS = ("id", "keywords", "negative_keywords", "bid", "title", "url")
 SOURCE = ["format", *_FIELDS]
 _BATCH = 1000
 _BULK_BYTES = 900_000  # Under the 1 MB that proxies often allow.
-_INDEX = {
-    "settings": {"index.hidden": True, "number_of_shards": 1, "auto_expand_replicas": "0-1"},
-    "mappings": {
-        "_meta": {_MARK: FORMAT},
-        "dynamic": False,
-        "properties": {
-            "id": {"type": "keyword"},
-            "bid": {"type": "double"},
-            probes.FIELD: {"type": "keyword", "doc_values": False},
-        },
+_INDEX = HiddenIndex(
+    description="an index of ads",
+    setting="KP_ADS_INDEX",
+    mark="kp_enrich_ads_format",
+    format=FORMAT,
+    properties={
+        "id": {"type": "keyword"},
+        "bid": {"type": "double"},
+        probes.FIELD: {"type": "keyword", "doc_values": False},
     },
-}
+)
 
 
 class Loaded(NamedTuple):
@@ -61,7 +60,7 @@ def load_ads(site: Site, ads: Iterable[Ad], *, replace: bool = False) -> Loaded:
     if not sources:
         raise InputError("there are no ads to load")
     if not exists:
-        _create(site)
+        _INDEX.create(site.cluster, index_name(site))
     results = _write(site, ((jsonio.dumps({"index": {"_id": id_}}), body) for id_, body in sources.items()))
     added = results.count("created")
     others = []
@@ -105,7 +104,7 @@ def require_ads(site: Site) -> None:
 
 def decode(site: Site, hit: Mapping[str, Any]) -> Ad:
     source = hit.get("_source", {})
-    _check_format(site, source.get("format"))
+    _INDEX.check_format(index_name(site), source.get("format"))
     return Ad(**{name: source[name] for name in _FIELDS})
 
 
@@ -158,32 +157,9 @@ def _bulks(actions: Iterable[Sequence[bytes]]) -> Iterator[list[bytes]]:
     yield lines
 
 
-def _create(site: Site) -> None:
-    try:
-        site.cluster.request("PUT", path(index_name(site)), _INDEX)
-    except RequestError as error:
-        if error.kind != "resource_already_exists_exception" or not has_ads(site):
-            raise
-
-
 def has_ads(site: Site) -> bool:
     """Whether ads were ever loaded. Refuses an index that is not ours, or is too new."""
-    try:
-        indices = site.cluster.request("GET", path(index_name(site), "_mapping"))
-    except NotFoundError:
-        return False
-    formats = [index["mappings"].get("_meta", {}).get(_MARK) for index in indices.values()]
-    _check_format(site, formats[0] if len(formats) == 1 else None)
-    return True
-
-
-def _check_format(site: Site, version: object) -> None:
-    if not isinstance(version, int):
-        raise UnsafeError(f"{index_name(site)} is not an index of ads: set KP_ADS_INDEX to an unused name")
-    if version > FORMAT:
-        raise UnsafeError(
-            f"{index_name(site)} has format {version}, but this release reads {FORMAT}: upgrade kp-enrich"
-        )
+    return _INDEX.exists(site.cluster, index_name(site))
 
 
 def _no_ads(site: Site) -> NotFoundError:
