@@ -219,7 +219,8 @@ def main(documents: int, engine: str, rounds: int, seed: int) -> None:
         _wait_until_caught_up(kp)
         for traffic in app.traffic:
             _verify(search, traffic)
-        assert not state_of(kp).dead_letters and not app.versioned.refused
+        assert not state_of(kp).dead_letters, kp("failed").stdout
+        assert not app.versioned.refused, app.versioned.refused[:10]
         say(
             f"{engine}: {sum(len(it.expected) for it in app.traffic):,} documents, "
             f"{sum(it.writes for it in app.traffic):,} writes, {len(plan)} faults ({dict(Counter(plan))}). "

@@ -68,15 +68,11 @@ class Traffic:
         self.expected[id_] = self.expected[id_] | edit
         return [{"update": {"_id": id_}}, {"doc": edit}]
 
-    def _is_taken(self, result, is_repeat):
+    def _is_taken(self, result):
         return "error" not in result
 
     def _send(self, pending):
-        attempts = 0
-
         def is_taken():
-            nonlocal attempts
-            attempts += 1
             try:
                 lines = [line for lines in pending.values() for line in lines]
                 answer = self.search.post(f"{self.index}/_bulk", lines, allow=range(400, 600))
@@ -84,7 +80,7 @@ class Traffic:
                 return False
             for item in answer.get("items", ()):
                 [result] = item.values()
-                if self._is_taken(result, is_repeat=attempts > 1):
+                if self._is_taken(result):
                     del pending[result["_id"]]
                     self.writes += 1
             return not pending
@@ -112,8 +108,12 @@ class VersionedTraffic(Traffic):
         self.versions[id_] += 1
         return {name: {"_id": id_, "version": self.versions[id_], "version_type": "external"}}
 
-    def _is_taken(self, result, is_repeat):
-        """A repeat conflicts if its first attempt got through. Any other conflict is our fault."""
-        if result["status"] == 409 and not is_repeat:
-            self.refused.append(result["_id"])
-        return result["status"] == 409 or super()._is_taken(result, is_repeat)
+    def _is_taken(self, result):
+        """After a failover, a repeated write may conflict with itself. Any other conflict is ours."""
+        if result["status"] != 409:
+            return super()._is_taken(result)
+        id_ = result["_id"]
+        now = self.search.get(f"{self.index}/_doc/{id_}", allow=range(400, 600))
+        if "found" in now and without_ours({id_: now.get("_source", {})})[id_] != self.expected.get(id_, {}):
+            self.refused.append(result)
+        return "found" in now
