@@ -215,7 +215,7 @@ def main(documents: int, engine: str, rounds: int, seed: int) -> None:
             _verify(search, traffic)
         say(f"the writable indices are done, while status says:\n{kp('status', status=None).stdout}")
         _set_write_block(search, PATTERN, False)
-        wait_until(lambda: not state_of(kp).queues[0].parked, _PATIENCE_SECONDS)
+        time.sleep(65)  # The watcher asks about an idle read-only index once a minute.
         _wait_until_caught_up(kp)
         for traffic in app.traffic:
             _verify(search, traffic)

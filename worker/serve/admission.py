@@ -41,7 +41,8 @@ class Admission:
         if length <= _SMALL_BYTES and "transfer-encoding" not in headers:
             with suppress(TooLargeError):
                 slots = self._local if scope["path"] in _WITHOUT_CLUSTER else self._small
-                await exchange.run(slots, _SMALL_BYTES)
+                # Status reads no documents, and would report an answer over the limit as a problem.
+                await exchange.run(slots, _LARGE_BYTES if scope["path"] == "/api/status" else _SMALL_BYTES)
                 return
         try:
             await exchange.run(self._large, _LARGE_BYTES)

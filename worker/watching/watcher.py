@@ -12,6 +12,7 @@ from kp_core import KpError
 from worker.cluster import safety
 from worker.cluster.gateway import Cluster
 from worker.cluster.indices import Index, describe
+from worker.cluster.layout import Layout
 from worker.cluster.sequence import START, Checkpoint, Shard, checkpoints, shard_key
 from worker.errors import AccessError, NotFoundError, RequestError, RetryError
 from worker.queue.batches import Batch, Batches
@@ -60,12 +61,14 @@ class Watcher:
         self._stragglers: set[bytes] = set()
         self._found_at = -math.inf
         self._problems: dict[str, tuple[float, str]] = {}
+        self._finished: dict[str, Mapping[int, Checkpoint]] = {}
+        """Read-only indices that need nothing, until their checkpoints move or their block is lifted."""
         self._sweep_until = math.inf if settings.watch == "sweep" else -math.inf
         self._active_at = time.monotonic()
         self._caught_up_ms = store.now_ms()
 
     def poll(self) -> float:
-        """Queue what has been written since the last look, and return how long to pause."""
+        """Queue what has been written since the last poll, and return how long to pause."""
         started, now_ms = time.monotonic(), self._store.now_ms()
         # Cursors first: read after the checkpoints, another watcher's could seem to be ahead of them.
         self._positions, lag = self._cursors.read(), 0
@@ -75,9 +78,20 @@ class Watcher:
             self._note(now_ms, 0, [str(error)])
             return 2 * self._settings.watch_seconds
         asking_seconds = time.monotonic() - started
-        behind = [name for name, shards in points.items() if self._unread(self._indices[name], shards)]
+        # The writes to an index that has parked IDs wait behind its cursors, which costs nothing.
+        parked = self._parking.sizes("live")
+        self._finished = {name: it for name, it in self._finished.items() if it == points.get(name)}
+        behind = [
+            name
+            for name, shards in points.items()
+            if name not in parked and name not in self._finished and self._unread(self._indices[name], shards)
+        ]
         for name in points.keys() - behind:
-            if self._indices[name].block or safety.is_mapped(self._indices[name], self._config):
+            if (
+                name in parked
+                or self._indices[name].block
+                or safety.is_mapped(self._indices[name], self._config)
+            ):
                 self._problems.pop(name, None)
         if behind:
             self._active_at = started
@@ -143,6 +157,8 @@ class Watcher:
         self._indices = {index.name: index for index in describe(self._cluster, self._config)}
         self._surveyed = time.monotonic(), seen
         self._problems = {name: it for name, it in self._problems.items() if name in self._indices}
+        blocked = {name for name, index in self._indices.items() if index.block}
+        self._finished = {name: it for name, it in self._finished.items() if name in blocked}
         keys = {shard_key(it.history_id, number) for it in self._indices.values() for number in it.shards}
         # An index that is closed for a moment, or swapped out of its alias and back, keeps its cursors.
         now = time.monotonic()
@@ -190,10 +206,6 @@ class Watcher:
         if not self._unread(index, shards):
             self._problems.pop(name, None)
             return 0
-        if name in self._parking.sizes("live"):
-            # Its further writes wait behind the cursors, which costs nothing. `status` shows the parked IDs.
-            self._problems.pop(name, None)
-            return 0
         if time.monotonic() - self._problems.get(name, (-math.inf,))[0] > _PROBLEM_SECONDS:
             try:
                 found = describe(self._cluster, self._config, name)
@@ -201,19 +213,31 @@ class Watcher:
                     self._surveyed = -math.inf, None
                 else:
                     index = self._indices[name] = found[0]
-                    self._read(self._prepared(index), shards)
+                    self._read_unless_blocked(index, shards)
                     self._problems.pop(name, None)
             except KpError as error:
                 self._report(name, str(error))
         # A block may be for good, which is a problem to show but not a lag.
-        return self._unread(index, shards) if index.is_readable else 0
+        is_waiting = index.block and (name in self._problems or name in self._finished)
+        return 0 if is_waiting else self._unread(index, shards)
 
-    def _prepared(self, index: Index) -> Index:
-        """A read-only index is read all the same: only its documents can tell whether any needs a write."""
-        if index.block and index.is_readable:
-            safety.check(self._cluster, index, self._config)
-            return index
-        return safety.prepare(self._cluster, index, self._config)
+    def _read_unless_blocked(self, index: Index, shards: Mapping[int, Checkpoint]) -> None:
+        if not index.block or not index.is_readable:
+            self._read(safety.prepare(self._cluster, index, self._config), shards)
+        elif any(shard_key(index.history_id, number) in self._positions for number in shards):
+            # It has turned read-only. The workers can tell whether its last writes need ours, and park those.
+            self._read(index, shards)
+        elif self._has_unenriched(index):
+            index.require_unblocked()
+        else:
+            # A read-only copy, as a lifecycle policy makes by shrinking, is not worth reading from its start.
+            self._finished[index.name] = shards
+
+    def _has_unenriched(self, index: Index) -> bool:
+        stamps = [{"exists": {"field": it}} for it in Layout.of(index, self._config).paths("stamp")]
+        query = {"bool": {"filter": index.filter or {"match_all": {}}, "must_not": stamps}}
+        body = {"size": 0, "track_total_hits": 1, "query": query}
+        return bool(self._cluster.search(index.name, body)["hits"]["total"]["value"])
 
     def _pass_own_writes(self, index: Index, shards: Mapping[int, Checkpoint]) -> None:
         """Move cursors over what we wrote ourselves, which costs the cluster nothing."""

@@ -85,18 +85,23 @@ def test_writes_that_were_not_yet_queued_when_a_block_came_are_a_problem(block, 
 
 
 @pytest.mark.engines("elasticsearch-9")
-def test_a_read_only_index_with_nothing_left_to_do_is_no_problem_even_after_a_wipe(
-    search, old, new, stages, redis_client, redis_prefix
+@pytest.mark.parametrize("unenriched", [0, 1])
+def test_a_read_only_copy_is_not_read_and_is_a_problem_only_if_it_lacks_keyphrases(
+    unenriched, search, index, old, new, stages, requests
 ):
     pipeline = stages().set_up()
     search.load(old, articles(20))
     pipeline.catch_up()
+    if unenriched:
+        search.load(old, articles(1, first=20))
     set_block(search, old, "write")
-    redis_client.delete(*redis_client.keys(f"{redis_prefix}:*"))
-    pipeline = stages().set_up()
+    search.post(f"{old}/_clone/{index}-copy", {"aliases": {index: {}}, "settings": {"number_of_replicas": 0}})
+    search.get(f"_cluster/health/{index}-copy?wait_for_status=green")
+    search.delete(old)
+    requests.clear()
     pipeline.catch_up()
-    status = pipeline.status()
-    assert not status.problems and old in status.notes[0] and pipeline.queue.documents["current"] == 20
+    assert f"/{index}-copy/_mget" not in requests
+    assert len(pipeline.status().problems) == unenriched
 
 
 @pytest.mark.engines("elasticsearch-9")
