@@ -79,9 +79,9 @@ class Rig:
 
 
 @contextlib.contextmanager
-def servers() -> Iterator[Rig]:
+def servers(engine: str = ENGINE) -> Iterator[Rig]:
     with (
-        search_server(ENGINE, heap_megabytes=2048, full_speed=True) as server,
+        search_server(engine, heap_megabytes=2048, full_speed=True) as server,
         RedisServer() as redis,
         tempfile.TemporaryDirectory() as folder,
     ):
