@@ -38,6 +38,10 @@ class BlockedError(RetryError):
         self.index = index
 
 
+class ConflictError(RetryError):
+    """Retry: the document changed after it was fetched."""
+
+
 class GivingWayError(RetryError):
     """Retry: we hold back for the owner's own work, and nothing is wrong."""
 

@@ -1,4 +1,4 @@
-"""How often our write fails one of the owner's, beside the first release. On OpenSearch, which has by-query."""
+"""How often our write fails one of the owner's, beside the first release. By-query needs OpenSearch."""
 
 import itertools
 import random
@@ -10,21 +10,20 @@ from contextlib import contextmanager
 from benchmarks.frame import Bench, Row
 from benchmarks.suites._rig import Rig, servers
 from tests.support.release import released
-from tests.support.waiting import wait_until
 
 Documents = list[dict[str, str]]
 
-_UPDATES_PER_SECOND = 50
+_UPDATES_PER_SECOND = 300
 _INSERTS_PER_SECOND = 20
 
 
 def run(bench: Bench) -> Iterator[Row]:
     documents = list(bench.documents(2000, characters=600))
-    calls, runs = bench.scaled(3000, 100), bench.scaled(40, 2)
+    calls, runs = bench.scaled(12_000, 100), bench.scaled(40, 2)
     trials: dict[str, Callable[[Rig, str], int]] = {
         f"Of {calls:,} plain updates of 10 documents' text": lambda *at: _updates(*at, documents, 10, calls),
-        f"Of {calls:,} plain updates of 200 documents' text": lambda *at: _updates(
-            *at, documents, 200, calls
+        f"Of {calls:,} plain updates of 1,000 documents' text": lambda *at: _updates(
+            *at, documents, 1000, calls
         ),
         f"Of {runs} update-by-query runs": lambda *at: _by_query(*at, documents, "update", runs),
         f"Of {runs} delete-by-query runs": lambda *at: _by_query(*at, documents, "delete", runs),
@@ -63,7 +62,6 @@ def _by_query(rig: Rig, index: str, documents: Documents, kind: str, runs: int) 
     with _inserting(rig, index, documents):
         for number in range(runs):
             time.sleep(chance.uniform(1, 2))  # At any point of the watcher's round, and after a refresh.
-            wait_until(lambda: not rig.queue.backlog or rig.queue.oldest_seconds < 1)
             body = {"query": {"term": {"group": number % 5}} if kind == "delete" else {"match_all": {}}}
             aborted += bool(rig.search.post(f"{index}/_{kind}_by_query", body, allow=[409])["failures"])
     return aborted

@@ -11,7 +11,7 @@ from worker.cli.demo import demo
 from worker.cli.evaluate import evaluate
 from worker.cli.extract import extract
 from worker.cli.facets import facets
-from worker.cli.maintenance import upgrade
+from worker.cli.maintenance import remove, upgrade
 from worker.cli.model import model
 from worker.cli.output import plain
 from worker.cli.queue import enqueue, failed
@@ -57,6 +57,7 @@ main.add_command(backfill)
 main.add_command(failed)
 main.add_command(status)
 main.add_command(upgrade)
+main.add_command(remove)
 main.add_command(demo)
 main.add_command(facets)
 main.add_command(ads)

@@ -3,15 +3,14 @@
 import time
 
 from rich import progress
-from rich.console import Console
 
 from worker.backfilling.control import Control
 from worker.cli.output import plain
+from worker.cli.progress import LINE_SECONDS, progress_bars
 from worker.errors import RetryError
 from worker.queue.jobs import Job
 
 _PATIENCE_SECONDS = 60
-_LINE_SECONDS = 10
 
 
 def no_worker(job: Job) -> str:
@@ -20,17 +19,7 @@ def no_worker(job: Job) -> str:
 
 def follow(control: Control, jobs: list[Job]) -> list[Job]:
     """The jobs as they ended. Ctrl-C cancels them."""
-    console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
-    bars = progress.Progress(
-        progress.TextColumn("{task.description}", markup=False),
-        progress.BarColumn(),
-        progress.MofNCompleteColumn(),
-        progress.TextColumn("{task.fields[rate]}"),
-        progress.TimeRemainingColumn(),
-        console=console,
-        transient=True,
-        disable=not console.is_terminal,
-    )
+    bars = progress_bars()
     followers = [_Follower(control, job, bars) for job in jobs]
     try:
         with bars:
@@ -41,7 +30,7 @@ def follow(control: Control, jobs: list[Job]) -> list[Job]:
     except KeyboardInterrupt:
         for job in jobs:
             control.cancel(control.config_of(job))
-        console.print("Cancelled. Continue with `kp-enrich backfill --resume`.")
+        bars.console.print("Cancelled. Continue with `kp-enrich backfill --resume`.")
         raise
     return [it.job for it in followers]
 
@@ -60,7 +49,7 @@ class _Follower:
         if note and note != self._note:
             console.print(plain(note))
             self._note = note
-        if not note and not console.is_terminal and time.monotonic() - self._line_at > _LINE_SECONDS:
+        if not note and not console.is_terminal and time.monotonic() - self._line_at > LINE_SECONDS:
             left = f", {self._task.time_remaining:,.0f} s left" if self._task.time_remaining else ""
             console.print(f"{job.queue}: {job.done:,} of {job.total:,}, {rate}{left}")
             self._line_at = time.monotonic()

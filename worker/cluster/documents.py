@@ -9,7 +9,7 @@ from worker.cluster.connection import TooLargeError
 from worker.cluster.gateway import Cluster, failure, path
 from worker.cluster.indices import Index, search_readable
 from worker.cluster.sequence import Query
-from worker.errors import RequestError, RetryError
+from worker.errors import RequestError
 from worker.references import Reference
 from worker.settings import IndexSettings
 
@@ -17,10 +17,6 @@ _FIRST_PIECE = 32
 _STEP = 16
 _VECTORS = "_source_exclude_vectors"
 _ABSENT = ("routing_missing_exception", "index_not_found_exception")
-
-
-class ConflictError(RetryError):
-    """Retry: the document changed after it was fetched."""
 
 
 class Found(NamedTuple):

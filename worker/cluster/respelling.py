@@ -15,10 +15,10 @@ from typing import Any, NamedTuple
 
 from kp_core import KpError
 from worker.cluster import sources
-from worker.cluster.documents import ConflictError, Found, hits_of
+from worker.cluster.documents import Found, hits_of
 from worker.cluster.gateway import Cluster, path
 from worker.cluster.indices import Index
-from worker.errors import DocumentError
+from worker.errors import ConflictError, DocumentError
 
 _VECTORS = {"dense_vector", "sparse_vector", "rank_vectors", "knn_vector"}
 _DATES = {"date", "date_nanos"}

@@ -12,14 +12,20 @@ from typing import Any, NamedTuple
 
 from kp_core import KpError
 from worker.cluster import guards, respelling, sources, versions
-from worker.cluster.documents import ConflictError, Found, unchanged
+from worker.cluster.documents import Found, unchanged
 from worker.cluster.gateway import Cluster, failure, path
 from worker.cluster.indices import Index, describe, describe_again
 from worker.cluster.versions import Method
-from worker.errors import AccessError, DocumentError, GivingWayError, NotFoundError, RequestError, RetryError
+from worker.errors import (
+    AccessError,
+    ConflictError,
+    DocumentError,
+    GivingWayError,
+    NotFoundError,
+    RequestError,
+    RetryError,
+)
 from worker.settings import IndexSettings
-
-__all__ = ["OVERRAN", "Change", "ConflictError", "Writer", "Written"]
 
 log = logging.getLogger(__name__)
 

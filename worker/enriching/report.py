@@ -7,9 +7,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from kp_core import KpError
-from worker.cluster.writes import ConflictError
 from worker.enriching.extractors import ActiveExtractor
-from worker.errors import BlockedError, DocumentError, GivingWayError
+from worker.errors import BlockedError, ConflictError, DocumentError, GivingWayError
 from worker.references import Reference
 
 

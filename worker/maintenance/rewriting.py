@@ -11,12 +11,12 @@ from typing import Any, Protocol
 
 from kp_core import KpError
 from worker.cluster import safety
-from worker.cluster.documents import ConflictError, Fetcher
+from worker.cluster.documents import Fetcher
 from worker.cluster.gateway import Cluster
 from worker.cluster.indices import Index
 from worker.cluster.sequence import Query, refresh
 from worker.cluster.writes import Change, Writer
-from worker.errors import DocumentError, RetryError, backoff_seconds
+from worker.errors import ConflictError, DocumentError, RetryError, backoff_seconds
 from worker.references import Reference
 from worker.settings import IndexSettings, Settings
 

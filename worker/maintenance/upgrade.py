@@ -30,7 +30,7 @@ def upgrade(
     rewriter, is_complete, upgraded = Rewriter(settings, cluster, config, progress), True, []
     for index in describe(cluster, config):
         layout, outcome = Layout.of(index, config), Outcome(index.name)
-        if layout.format != 1 and not layout.is_upgraded:
+        if layout.format != 1 and not layout.is_upgraded and not index.is_on("index.blocks.metadata"):
             continue
         try:
             if index.block:

@@ -49,6 +49,10 @@ class Registry:
         self._cluster = cluster
         self.index = index
 
+    def exists(self) -> bool:
+        """Refuses an index that is not a registry, or is too new."""
+        return _INDEX.exists(self._cluster, self.index)
+
     def publish(self, model: "Model") -> None:
         """Upload a model, which is listed only once it is whole. Publishing again repairs it."""
         files = sorted(file for file in model.folder.iterdir() if _is_model_file(file))
@@ -68,7 +72,7 @@ class Registry:
 
     def manifests(self) -> list[Manifest]:
         """Every published model, oldest first."""
-        if not self._exists():
+        if not self.exists():
             return []
         hits = self._cluster.search(self.index, {"size": 10_000, "query": {"term": {"kind": "model"}}})
         return sorted((hit["_source"] for hit in hits["hits"]["hits"]), key=lambda it: it["published"])
@@ -140,7 +144,7 @@ class Registry:
             if ids[-1:] != [model_id]:
                 history[language] = [*ids, model_id][-_HISTORY:]
 
-        if model_id != BUNDLED or self._exists():
+        if model_id != BUNDLED or self.exists():
             self._change(append)
 
     def roll_back(self, language: str | None) -> str:
@@ -159,7 +163,7 @@ class Registry:
 
     def _change(self, edit: Callable[[History], None]) -> None:
         """Edit the activations, starting again if someone else does so at the same time."""
-        exists = self._exists()
+        exists = self.exists()
         for _ in range(10):
             found = self._get("active")
             history = self._history(found)
@@ -190,9 +194,6 @@ class Registry:
                 f"the document `active` in {self.index} is damaged: delete it, and activate again"
             )
         return history
-
-    def _exists(self) -> bool:
-        return _INDEX.exists(self._cluster, self.index)
 
     def _upload(self, model_id: str, file: Path) -> dict[str, Any]:
         digest, count = hashlib.sha256(), 0

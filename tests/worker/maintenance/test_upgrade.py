@@ -139,3 +139,5 @@ def test_from_the_first_release_to_format_2(search, index, kp, stages, monkeypat
             assert queries.Facet("heat pump", 2) in queries.find_facets(site, "warmth")
             assert len(queries.find_pages_for_keywords(site, ["heat pumps"]).pages) == 2
     assert facets(search, index) == [] and findings() == [[], []] and state() == owners
+    kp("remove", "--yes")
+    assert search.sources(index) == without_either(search.sources(index)) and state() == owners
