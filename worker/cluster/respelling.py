@@ -105,11 +105,12 @@ def _restored(
         if hit is None:
             return ConflictError(f"a document of {index.name} cannot be searched yet")
         indexed = {value for field in strings for value in hit.get("fields", {}).get(field, ())}
-        for spelling in {it.spelling for it in numbers}:
-            if same := sorted(it for it in indexed if _NUMBER.fullmatch(it) and float(it) == float(spelling)):
-                spellings |= zip((it.place for it in numbers if it.spelling == spelling), cycle(same))
+        for value in {float(it.spelling) for it in numbers}:
+            equal = [it for it in numbers if float(it.spelling) == value]
+            if same := sorted(it for it in indexed if _NUMBER.fullmatch(it) and float(it) == value):
+                spellings |= _as_indexed(equal, same)
             else:
-                checks.append(_holds(fields, next(iter(strings)), spelling))
+                checks += [_holds(fields, next(iter(strings)), it) for it in {it.spelling for it in equal}]
     if checks and not hits_of(cluster, index, [found], query={"bool": {"filter": checks}}):
         return DocumentError(
             "refused",
@@ -117,6 +118,15 @@ def _restored(
             "it: send that number as a string",
         )
     return found._replace(text=sources.respell(found.text, spellings))
+
+
+def _as_indexed(numbers: list[_Decimal], indexed: list[str]) -> dict[int, str]:
+    """New spellings for equal numbers, such that they give the indexed terms. Empty if they do so now."""
+    spelt, terms = {it.spelling.lower() for it in numbers}, {it.lower() for it in indexed}
+    # With more terms than numbers, the others come from strings.
+    if spelt == terms or (spelt < terms and len(numbers) < len(terms)):
+        return {}
+    return dict(zip((it.place for it in numbers), cycle(indexed)))
 
 
 def _holds(fields: _Fields, field: str, spelling: str) -> dict[str, Any]:
