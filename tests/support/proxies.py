@@ -82,7 +82,10 @@ def endpoint(port):
 
     class Handler(socketserver.BaseRequestHandler):
         def handle(self):
-            with socket.create_connection((HOST, self.server.target)) as upstream:
+            with (
+                contextlib.suppress(OSError),
+                socket.create_connection((HOST, self.server.target)) as upstream,
+            ):
                 threading.Thread(target=copy, args=(upstream, self.request), daemon=True).start()
                 copy(self.request, upstream)
 

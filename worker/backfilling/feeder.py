@@ -59,7 +59,8 @@ class Feeder:
             self._list_or_postpone(job, part)
             return 0
         if queued or not all(isinstance(error, BlockedError) for error in postponed.values()):
-            self._jobs.change_state("parked", "running")
+            if job.state == "parked":
+                self._jobs.change_state("parked", "running")
             return _BUSY_SECONDS
         return self._park_or_end_round(job)
 

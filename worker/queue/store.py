@@ -4,7 +4,10 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 import redis
+from redis.exceptions import AskError, ClusterCrossSlotError, ClusterError, NoPermissionError
+from redis.sentinel import MasterNotFoundError
 
+from kp_core import KpError
 from worker.errors import AccessError, RetryError, SettingsError, UnsafeError
 from worker.queue.client import TIMEOUT_SECONDS, redis_client
 from worker.settings import Settings
@@ -40,7 +43,7 @@ return 1
 
 
 class Store:
-    """Thread-safe and fork-safe. Commands raise RetryError or AccessError."""
+    """Thread-safe and fork-safe. Commands raise RetryError, AccessError or UnsafeError."""
 
     def __init__(self, settings: Settings, timeout_seconds: float = TIMEOUT_SECONDS) -> None:
         sentinels = ", ".join(settings.redis_sentinels)
@@ -115,39 +118,33 @@ class Store:
                 # After a failover, open connections lead to a replica, and new ones to the new primary.
                 self._client.connection_pool.disconnect(inuse_connections=False)
                 return function(*arguments)
-        except redis.sentinel.MasterNotFoundError as error:
-            if "AuthenticationError" in str(error):
-                raise AccessError(
-                    f"a Sentinel of {self.address} wants a valid password: check KP_REDIS_SENTINEL_PASSWORD"
-                ) from None
-            raise RetryError(
-                f"no Sentinel knows a working primary for {self.address}: "
-                "start them, or check KP_REDIS_SENTINELS and the name in KP_REDIS_URL"
-            ) from None
-        except redis.AuthenticationError:
-            raise AccessError(
-                f"Redis at {self.address} wants a valid password: check KP_REDIS_PASSWORD"
-            ) from None
-        except (
-            redis.exceptions.ClusterError,
-            redis.exceptions.AskError,
-            redis.exceptions.ClusterCrossSlotError,
-        ):
-            raise self._cluster_mode_error() from None
-        except redis.exceptions.NoPermissionError as error:
-            raise AccessError(f"Redis at {self.address} does not allow this: {error}") from None
-        except (redis.ConnectionError, redis.TimeoutError) as error:
-            if "CERTIFICATE_VERIFY_FAILED" in str(error):
-                raise AccessError(
-                    f"the certificate of Redis at {self.address} is not trusted ({error}): "
-                    "set KP_REDIS_CA_FILE"
-                ) from None
-            cause = getattr(error.__context__, "strerror", None) or error
-            raise RetryError(
-                f"cannot reach Redis at {self.address} ({cause}): start it, or check KP_REDIS_URL"
-            ) from None
         except redis.RedisError as error:
-            raise RetryError(f"Redis at {self.address} answered: {error}") from None
+            raise self._meaning(error) from None
+
+    def _meaning(self, error: redis.RedisError) -> KpError:
+        server = f"Redis at {self.address}"
+        if "CERTIFICATE_VERIFY_FAILED" in str(error):
+            return AccessError(f"the certificate of {server} is not trusted ({error}): set KP_REDIS_CA_FILE")
+        match error:
+            case MasterNotFoundError() if "AuthenticationError" in str(error):
+                return AccessError(
+                    f"a Sentinel of {server} wants a password: check KP_REDIS_SENTINEL_PASSWORD"
+                )
+            case MasterNotFoundError():
+                return RetryError(
+                    f"no Sentinel knows a working primary for {self.address}: "
+                    "start them, or check KP_REDIS_SENTINELS and the name in KP_REDIS_URL"
+                )
+            case redis.AuthenticationError():
+                return AccessError(f"{server} wants a valid password: check KP_REDIS_PASSWORD")
+            case NoPermissionError():
+                return AccessError(f"{server} does not allow this: {error}")
+            case ClusterError() | AskError() | ClusterCrossSlotError():
+                return self._cluster_mode_error()
+            case redis.ConnectionError() | redis.TimeoutError():
+                cause = getattr(error.__context__, "strerror", None) or error
+                return RetryError(f"cannot reach {server} ({cause}): start it, or check KP_REDIS_URL")
+        return RetryError(f"{server} answered: {error}")
 
     def _cluster_mode_error(self) -> UnsafeError:
         return UnsafeError(

@@ -21,7 +21,7 @@ class Failure:
 
 
 @dataclass(frozen=True)
-class Index:
+class ConfiguredIndex:
     """A configured index, and the α at which it is enriched."""
 
     name: str
@@ -60,12 +60,12 @@ class Named(Asked):
     id: str = Field(description="The document's ID.")
 
 
-class Written(Asked):
+class WithText(Asked):
     text: str = Field(description="Plain text, HTML or Markdown.")
     title: str = Field("", description="Its title.")
 
 
-class Extract(Written):
+class Extract(WithText):
     alpha: float | None = Field(None, description="From 0, a layman's terms, to 1, an expert's.")
     top: int | None = Field(None, description="Most keyphrases.")
 
@@ -85,7 +85,7 @@ class MatchNamed(Ranked, Named):
     pass
 
 
-class MatchWritten(Ranked, Written):
+class MatchText(Ranked, WithText):
     pass
 
 
@@ -143,7 +143,7 @@ def match_ads(sites: Sites, asked: Annotated[MatchNamed, Query()]) -> Response:
 
 
 @router.post("/ads/match", response_model=list[queries.MatchedAd])
-def match_ads_to_text(sites: Sites, asked: MatchWritten) -> Response:
+def match_ads_to_text(sites: Sites, asked: MatchText) -> Response:
     """The ads for any text, by relevance times bid."""
     site = _site(sites, asked)
     return _json(queries.match_ads_to_text(site, asked.text, asked.title, size=asked.size, floor=asked.floor))
@@ -161,9 +161,9 @@ def find_pages(sites: Sites, asked: Annotated[Pages, Query()]) -> Response:
 
 
 @router.get("/indices")
-async def indices(sites: Sites) -> list[Index]:
+async def indices(sites: Sites) -> list[ConfiguredIndex]:
     """The indices that this server reaches."""
-    return [Index(name, site.config.options.alpha) for name, site in sites.items()]
+    return [ConfiguredIndex(name, site.config.options.alpha) for name, site in sites.items()]
 
 
 @router.get("/status", response_model=dict[str, Any])
