@@ -25,12 +25,15 @@ NEWEST_ENGINES = ["elasticsearch-9", "opensearch-3"]
 def _engines(all_engines):
     if CLUSTER_URL:
         return [Search(CLUSTER_URL).engine()]
-    if CHOSEN_ENGINES not in ("", "all"):
-        names = CHOSEN_ENGINES.split(",")
-        if not set(names) <= set(ENGINES):
-            raise pytest.UsageError(f"KP_TEST_ENGINES takes 'all' or some of {', '.join(ENGINES)}")
-        return names
-    return list(ENGINES) if all_engines or CHOSEN_ENGINES else NEWEST_ENGINES
+    return chosen_engines() or (list(ENGINES) if all_engines else NEWEST_ENGINES)
+
+
+def chosen_engines():
+    """Those that KP_TEST_ENGINES names; none if it is not set."""
+    names = list(ENGINES) if CHOSEN_ENGINES == "all" else [it for it in CHOSEN_ENGINES.split(",") if it]
+    if not set(names) <= set(ENGINES):
+        raise pytest.UsageError(f"KP_TEST_ENGINES takes 'all' or some of {', '.join(ENGINES)}")
+    return names
 
 
 def pytest_generate_tests(metafunc):

@@ -67,5 +67,5 @@ def _documents(shard: Shard, top: int, size: int, queries: list[Query], fetcher:
     position = START
     while position < top:
         references, position = shard.page(position, top, size, queries)
-        for piece in fetcher.fetch(shard.index.name, references):
+        for piece in fetcher.fetch(shard.index, references):
             yield from piece.found

@@ -15,7 +15,6 @@ from worker.settings import IndexSettings
 
 _FIRST_PIECE = 32
 _STEP = 16
-_VECTORS = "_source_exclude_vectors"
 _ABSENT = ("routing_missing_exception", "index_not_found_exception")
 
 
@@ -47,50 +46,55 @@ class Fetcher:
         self._cluster = cluster
         self._most_bytes = most_bytes
         self._counts: dict[str, int] = {}
-        self._parameters = {_VECTORS: False}
+        self._refusing: set[str] = set()
 
-    def fetch(self, index: str, references: Sequence[Reference]) -> Iterator[Piece]:
+    def fetch(self, index: Index, references: Sequence[Reference]) -> Iterator[Piece]:
         """Whole sources, vectors included, as of the latest write."""
         while references:
-            asked = references[: self._counts.get(index, _FIRST_PIECE)]
+            asked = references[: self._counts.get(index.name, _FIRST_PIECE)]
             try:
                 data = self._read(index, asked)
             except KpError as error:
                 # A tripped circuit breaker or a timeout may also mean that we asked for too much.
-                self._counts[index] = max(1, len(asked) // _STEP)
+                self._counts[index.name] = max(1, len(asked) // _STEP)
                 if isinstance(error, TooLargeError):
                     continue
                 raise
             fitting = len(asked) * self._most_bytes // 2 // len(data)
-            self._counts[index] = max(1, min(fitting, max(len(asked) * _STEP, self._counts.get(index, 0))))
+            self._counts[index.name] = max(
+                1, min(fitting, max(len(asked) * _STEP, self._counts.get(index.name, 0)))
+            )
             references = references[len(asked) :]
-            yield _sorted(index, asked, sources.read_answers(data))
+            yield _sorted(index.name, asked, sources.read_answers(data))
 
-    def _read(self, index: str, asked: Sequence[Reference]) -> bytes:
+    def _read(self, index: Index, asked: Sequence[Reference]) -> bytes:
         """Some versions of Elasticsearch leave vectors out unless asked, and other servers refuse the asking.
 
-        So this asks until it is refused, rather than trust what the server seems to be.
+        So this asks until it is refused, rather than trust what the server seems to be. It asks anew for each
+        index, since one that is created after the cluster's upgrade may leave them out.
         """
         limit = self._most_bytes if len(asked) > 1 else None
+        asking = {} if index.history_id in self._refusing else {"_source_exclude_vectors": False}
         try:
-            target = path(index, "_mget")
-            return self._cluster.raw("POST", target, _naming(asked), most_bytes=limit, **self._parameters)
+            target = path(index.name, "_mget")
+            return self._cluster.raw("POST", target, _naming(asked), most_bytes=limit, **asking)
         except RequestError as error:
-            if not self._parameters or f"unrecognized parameter: [{_VECTORS}]" not in str(error):
+            if not asking or "contains unrecognized" not in str(error):
                 raise
-        self._parameters = {}
+        self._refusing.add(index.history_id)
         return self._read(index, asked)
 
 
-def unchanged(cluster: Cluster, index: str, documents: Sequence[Found]) -> list[bool]:
-    """For each document, whether nobody has written it since it was fetched. This reads no source."""
+def unchanged(cluster: Cluster, index: str, documents: Sequence[Found]) -> set[Reference]:
+    """Those that nobody has written since they were fetched. This reads no source."""
     wanted = [f"docs.{key}" for key in ("found", "error.type", "_seq_no", "_primary_term")]
     body = _naming([found.reference for found in documents])
     answers = cluster.request("POST", path(index, "_mget"), body, _source=False, filter_path=wanted)["docs"]
-    return [
-        (answer.get("_seq_no"), answer.get("_primary_term")) == (found.seq_no, found.primary_term)
+    return {
+        found.reference
         for found, answer in zip(documents, answers, strict=True)
-    ]
+        if (answer.get("_seq_no"), answer.get("_primary_term")) == (found.seq_no, found.primary_term)
+    }
 
 
 def _naming(references: Sequence[Reference]) -> dict[str, Any]:

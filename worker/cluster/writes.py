@@ -7,7 +7,7 @@ import logging
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from kp_core import KpError
@@ -34,6 +34,7 @@ OVERRAN = "overran"
 
 _WANTED = [f"items.*.{key}" for key in ("status", "error", "_seq_no")]
 _ASK_AGAIN_SECONDS = 60
+_MOST_REFRESHES = 5
 _REFUSAL_SECONDS = 1  # A request that fails sooner was refused, and is not still on its way.
 _SET_AND_REMOVE = (
     "ctx._source.putAll(params.set); for (def name : params.remove) { ctx._source.remove(name) }"
@@ -145,8 +146,9 @@ class _Sender:
                 alone.append((change, body))
             else:  # A request for one document cannot be kept from creating its index.
                 together.append((change, sources.on_one_line(body)))
+        sender = replace(self, refresh=self.refresh and len(alone) <= _MOST_REFRESHES)
         for group in filter(None, [together, *([it] for it in alone)]):
-            yield from self._write_group(group)
+            yield from sender._write_group(group)
 
     def _restored(self, changes: Sequence[Change]) -> Sequence[Found | KpError]:
         documents = [change.found for change in changes]
@@ -171,10 +173,8 @@ class _Sender:
         if keeps_version:
             # This write yields only to a higher version, and a producer may repeat one under external_gte.
             same = unchanged(self.cluster, self.index.name, [change.found for change, _ in group])
-            yield from (
-                self._conflict(it) for (it, _), is_same in zip(group, same, strict=True) if not is_same
-            )
-            group = [it for it, is_same in zip(group, same, strict=True) if is_same]
+            yield from (self._conflict(change) for change, _ in group if change.found.reference not in same)
+            group = [(change, body) for change, body in group if change.found.reference in same]
             if stopwatch.seconds > limit_seconds / 4:
                 raise RetryError(f"reading {self.index.name} took too long to write it back safely")
         try:
@@ -202,8 +202,8 @@ class _Sender:
         options = {"pipeline": None if is_update else "_none", "timeout": timeout, "refresh": self.refresh}
         if len(group) == 1 and not is_update and not sources.is_one_line(group[0][1]):
             return [self._put(group[0][0].found, group[0][1], options)]
-        action = "update" if is_update else "index"
-        return self._bulk([it for c, body in group for it in (self._action(action, c), body)], **options)
+        pairs = ((self._action("update" if is_update else "index", change), body) for change, body in group)
+        return self._bulk([it for pair in pairs for it in pair], **options)
 
     def _put(self, found: Found, source: bytes, options: Mapping[str, Any]) -> dict[str, Any]:
         """Write a source that has line breaks, and answer as a bulk item would."""
@@ -219,9 +219,10 @@ class _Sender:
     def _bulk(self, lines: list[Any], **options: Any) -> list[dict[str, Any]]:
         if not lines:
             return []
-        name = self.alias or self.index.name
-        options |= {"filter_path": _WANTED, "require_alias": bool(self.alias)}
-        return self.cluster.bulk([*lines, *guards.NO_NEW_INDEX], name, **options)[:-1]
+        options["filter_path"] = _WANTED
+        if self.alias:
+            return self.cluster.bulk(lines, self.alias, require_alias=True, **options)
+        return self.cluster.bulk([*lines, *guards.NO_NEW_INDEX], self.index.name, **options)[:-1]
 
     def _action(self, name: str, change: Change) -> dict[str, Any]:
         return {name: {"_id": change.found.reference.id, **self._conditions(change.found)}}
@@ -271,9 +272,11 @@ class _Sender:
         if item["status"] in (404, 409):
             return self._conflict(change)
         error = item.get("failure") or failure(item["status"], item["error"], f"a write to {self.index.name}")
-        return Written(
-            change, error=DocumentError("rejected", str(error)) if isinstance(error, RequestError) else error
-        )
+        if not isinstance(error, RequestError):
+            return Written(change, error=error)
+        if "no write index" in str(error):  # A copy of the index has our alias too. We will do without it.
+            return Written(change, error=RetryError(str(error)))
+        return Written(change, error=DocumentError("rejected", str(error)))
 
     def _conflict(self, change: Change) -> Written:
         return Written(change, error=ConflictError(f"a document of {self.index.name} changed meanwhile"))

@@ -101,7 +101,7 @@ class Enricher:
             index = safety.prepare(self._cluster, index, config)
         except KpError as error:  # It matters only to the documents that need a write.
             obstacle = error
-        layout, pieces = Layout.of(index, config), self._fetcher.fetch(name, references)
+        layout, pieces = Layout.of(index, config), self._fetcher.fetch(index, references)
         while True:
             with report.timing("fetch"):
                 piece = next(pieces, None)

@@ -113,7 +113,7 @@ class Rewriter:
         index = self._writer.open(self._config, name)
         safety.check(self._cluster, index, self._config)
         self._writer.give_way(index)
-        for piece in self._fetcher.fetch(name, references):
+        for piece in self._fetcher.fetch(index, references):
             yield from piece.unavailable
             if changes := [Change(it, members) for it in piece.found if (members := edit(it.source))]:
                 for change, _, error in self._writer.write(index, self._config, changes):

@@ -80,6 +80,33 @@ def test_losing_the_alias_loses_no_document(search, index, stages, before_reques
     assert stages().set_up().backfill().counts["enriched"] == 3
 
 
+def test_a_copy_of_the_index_that_has_our_alias_gets_no_write(
+    search, index, stages, before_request, monkeypatch
+):
+    monkeypatch.setattr(writes, "_ASK_AGAIN_SECONDS", 0)
+    search.create(index, articles(3))
+    before_request(lambda: search.create(f"{index}-copy", aliases=search.get(index)[index]["aliases"]))
+    assert stages().set_up().backfill().counts["enriched"] == 3 and not search.sources(f"{index}-copy")
+
+
+@pytest.mark.engines("elasticsearch-9")
+def test_vectors_survive_the_clusters_upgrade_under_a_running_worker(search, index, stages):
+    def older_at_first(request, forward):
+        if is_older:
+            request.path = request.path.replace("_source_exclude_vectors", "_unknown")
+        return forward()
+
+    is_older, mappings = True, {"properties": {"dense": {"type": "dense_vector", "dims": 2}}}
+    search.create(f"{index}-1", articles(1))
+    with http_proxy(search.url, older_at_first) as port:
+        pipeline = stages(elasticsearch_url=f"http://127.0.0.1:{port}", index=f"{index}-*").set_up()
+        assert pipeline.backfill().counts["enriched"] == 1
+        is_older = False
+        search.create(f"{index}-2", {"1": article(1) | {"dense": [1, 2]}}, mappings=mappings)
+        assert pipeline.backfill().counts["enriched"] == 1
+    assert search.post(f"{index}-2/_count?q=_exists_:dense")["count"] == 1
+
+
 @pytest.mark.all_engines
 def test_a_repeated_version_is_not_overwritten(search, index, stages, monkeypatch):
     target = f"{index}/_doc/0?version=5&version_type=external_gte"

@@ -12,6 +12,7 @@ from tests.support.command import Command
 from tests.support.engines import search_server
 from tests.support.enrichment import articles, pool_of, settings_of, start_worker, state_of
 from tests.support.search import Search
+from tests.support.servers import chosen_engines
 from tests.support.traffic import Traffic
 from tests.support.waiting import wait_until
 from worker.local import RedisServer
@@ -69,11 +70,11 @@ class Scene:
         self.workers.append(start_worker(self.kp))
 
 
-@pytest.fixture(scope="module")
-def scene(tmp_path_factory):
+@pytest.fixture(scope="module", params=chosen_engines() or ["elasticsearch-9"])
+def scene(request, tmp_path_factory):
     small_queue = {"thread_pool.write.size": 1, "thread_pool.write.queue_size": 6}
     with (
-        search_server("elasticsearch-9", small_queue) as server,
+        search_server(request.param, small_queue) as server,
         RedisServer() as redis,
         contextlib.closing(Command(tmp_path_factory.mktemp("faults"))) as kp,
     ):
