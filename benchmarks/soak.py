@@ -221,11 +221,11 @@ def main(documents: int, engine: str, rounds: int, seed: int) -> None:
             _verify(search, traffic)
         assert not state_of(kp).dead_letters, kp("failed").stdout
         assert not app.versioned.refused, app.versioned.refused[:10]
-        say(
-            f"{engine}: {sum(len(it.expected) for it in app.traffic):,} documents, "
-            f"{sum(it.writes for it in app.traffic):,} writes, {len(plan)} faults ({dict(Counter(plan))}). "
-            "None missing, stale, revived, changed or set aside, and no version refused."
-        )
+    say(
+        f"{engine}: {sum(len(it.expected) for it in app.traffic):,} documents, "
+        f"{sum(it.writes for it in app.traffic):,} writes, {len(plan)} faults ({dict(Counter(plan))}). "
+        "None missing, stale, revived, changed or set aside, and no version refused."
+    )
 
 
 if __name__ == "__main__":
