@@ -7,7 +7,7 @@ from typing import Any
 from kp_core import KpError
 from worker.cluster import safety
 from worker.cluster.gateway import Cluster
-from worker.cluster.indices import describe
+from worker.cluster.indices import Index, describe
 from worker.cluster.layout import Layouts
 from worker.errors import ExitCode, UnsafeError, exit_code
 from worker.monitoring.coverage import Coverage, read_coverage
@@ -21,6 +21,8 @@ from worker.settings import IndexSettings, Settings
 
 LATE_SECONDS = 60
 """A queued ID or an unread write that is older than this is a problem."""
+
+_GIVE_UP = "or give them up with `kp-enrich setup --skip-blocked`"
 
 
 @dataclass(frozen=True)
@@ -142,7 +144,7 @@ def _ask_cluster(
         _, refusals, _ = safety.triage(cluster, concrete, config)
         status.add(*map(UnsafeError, refusals))
         blocks = {it.name: it.block for it in concrete if it.block}
-        for it in (it for it in concrete if it.block and not (queue and queue.parked[it.name])):
+        for it in (it for it in concrete if it.block and not (queue and _has_work_waiting(queue, it))):
             # An old index may be read-only for good. But a full disk is never meant, and a block on the
             # metadata hides whether documents are waiting.
             if it.is_on("index.blocks.read_only_allow_delete") or it.is_on("index.blocks.metadata"):
@@ -168,14 +170,18 @@ def _ask_cluster(
     return blocks
 
 
+def _has_work_waiting(queue: QueueState, index: Index) -> bool:
+    """Whether `_queue_problems` will name this index's block."""
+    return index.name in queue.parked or bool(queue.watching and index.block in queue.watching.problems)
+
+
 def _queue_problems(
     queue: QueueState, state: State, blocks: dict[str, str], *, is_watched: bool
 ) -> Iterator[str]:
     for name, count in queue.parked.items():
         yield (
             f"{count:,} IDs are parked, and later writes wait behind them, because "
-            f"{blocks.get(name) or f'the index {name} is closed or blocked: lift that'}, "
-            "or give them up with `kp-enrich setup --skip-blocked`"
+            f"{blocks.get(name) or f'the index {name} is closed or blocked: lift that'}, {_GIVE_UP}"
         )
     if queue.job and queue.job.state == "parked":
         yield f"the backfill of {queue.name} is parked at a blocked index: lift the block, or cancel it"
@@ -196,7 +202,7 @@ def _queue_problems(
         yield f"the backfill of {queue.name} is waiting, because {queue.job.problem}"
     if queue.watching and is_watched:
         yield from (
-            f"writes are waiting, because {it}" if it in blocks.values() else it
+            f"writes are waiting, because {it}, {_GIVE_UP}" if it in blocks.values() else it
             for it in queue.watching.problems
         )
         if (lag := watcher_lag_seconds(queue.watching, state.now_ms)) > LATE_SECONDS:
