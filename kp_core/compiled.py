@@ -1,13 +1,16 @@
 """How loops are compiled with numba, and where the machine code is kept.
 
-numba's own cache judges a function by the time stamp of its file alone, and needs a writable folder
-even to read. Ours is named after the content of every compiled source, so it is never stale, survives
-being copied into an image, and works read-only.
+numba judges a cached function by its own file alone, and would miss a change to one that it calls. So we
+give it a folder that is named after the content of every source that goes into the function.
 """
 
+import atexit
 import hashlib
+import inspect
 import logging
 import os
+import shutil
+import tempfile
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -16,8 +19,6 @@ from typing import Any, TypeVar
 
 import numba
 import numpy as np
-from numba.core import caching
-from numba.core.runtime.nrt import rtsys
 
 Array = np.ndarray[Any, Any]
 Record = Any
@@ -29,92 +30,80 @@ Hash = Any
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _PACKAGE = Path(__file__).parent
-_STAGES = ("analysis", "ranking", "training")
+_CALLS_INTO = {
+    "text": ("text",),
+    "analysis": ("analysis",),
+    "ranking": ("analysis", "ranking"),
+    "training": ("analysis", "ranking"),
+}
+"""For each sub-package, those whose compiled functions its kernels may call."""
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
+_INNER: dict[str, Any] = _OPTIONS | {"no_cpython_wrapper": True}
+_NO_COUNTING: dict[str, Any] = _INNER | {"_nrt": False}
 
 
 def leaf(function: _Function) -> _Function:
     """Compile a function that allocates nothing, and so need not count references to its arrays."""
-    return _compile(function, _nrt=False, no_cpython_wrapper=True)
+    return numba.njit(**_NO_COUNTING)(function)
 
 
 def inline(function: _Function) -> _Function:
     """A `leaf` on a path so hot that even calling it costs too much."""
-    return _compile(function, _nrt=False, no_cpython_wrapper=True, forceinline=True)
+    return numba.njit(**_NO_COUNTING, forceinline=True)(function)
 
 
 def step(function: _Function) -> _Function:
     """Compile a function that allocates, and that only compiled code calls."""
-    return _compile(function, no_cpython_wrapper=True)
+    return numba.njit(**_INNER)(function)
 
 
 def kernel(function: _Function) -> _Function:
     """Compile a function that Python calls, and keep its machine code for later processes."""
-    compiled: Any = _compile(function, nogil=True)
-    compiled._cache = _Cache(function)
-    return compiled
+    config: Any = numba.config
+    folder, theirs = _cache_folder(_sources(Path(inspect.getfile(function)))), config.CACHE_DIR
+    config.CACHE_DIR = str(folder)
+    try:
+        return numba.njit(**_OPTIONS, nogil=True, cache=folder is not None)(function)
+    finally:
+        config.CACHE_DIR = theirs
 
 
-def _compile(function: _Function, **flags: bool) -> _Function:
-    options: Any = {"error_model": "numpy", "no_cfunc_wrapper": True, **flags}
-    compiled: Any = numba.njit(**options)(function)
-    template = compiled.get_call_template
-    compiled.get_call_template = lambda arguments, keywords: template([*map(_widen, arguments)], keywords)
-    return compiled
-
-
-def _widen(kind: Any) -> Any:
-    """Left alone, numba compiles a function again for each constant and each width of integer it is given."""
-    kind = numba.types.unliteral(kind)
-    return numba.int64 if isinstance(kind, numba.types.Integer) and kind != numba.uint64 else kind
+def _sources(file: Path) -> frozenset[Path]:
+    called = (
+        path for name in _CALLS_INTO.get(file.parent.name, ()) for path in _PACKAGE.glob(f"{name}/*.py")
+    )
+    return frozenset([file, Path(__file__), _PACKAGE / "tables.py", *called])
 
 
 @cache
-def _folder(stage: Path) -> Path:
-    """The cache of one sub-package's kernels, which may call into the stages before it."""
-    stages = _STAGES[: _STAGES.index(stage.name) + 1] if stage.name in _STAGES else ()
-    sources = [
-        Path(__file__),
-        _PACKAGE / "tables.py",
-        *(p for name in stages for p in _PACKAGE.glob(f"{name}/*.py")),
-    ]
+def _cache_folder(sources: frozenset[Path]) -> Path | None:
+    """A folder that can be written to. With none, each process compiles for itself."""
     content = b"".join(path.read_bytes() for path in sorted(sources))
     build = f"{numba.__version__} {np.__version__} {os.environ.get('NUMBA_BOUNDSCHECK')}".encode()
     caches = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111 (never raises)
     root = os.environ.get("NUMBA_CACHE_DIR") or Path(caches, "kp-enrich", "kernels")
-    return Path(root, hashlib.sha256(content + build).hexdigest()[:16])
+    folder = Path(root, hashlib.sha256(content + build).hexdigest()[:16])
+    if not os.path.exists(folder):  # noqa: PTH110 (never raises)
+        _announce()
+    with suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+        return folder
+    with suppress(OSError):
+        return _writable_copy(folder)
+    return None
+
+
+def _writable_copy(folder: Path) -> Path:
+    """numba reads only a cache that it could write to, and an image's is read-only."""
+    copy = Path(tempfile.mkdtemp(prefix="kp-enrich-kernels-"))
+    atexit.register(shutil.rmtree, copy, ignore_errors=True)
+    for file in folder.glob("*/*"):
+        (copy / file.parent.name).mkdir(exist_ok=True)
+        shutil.copyfile(file, copy / file.parent.name / file.name)
+    return copy
 
 
 @cache
 def _announce() -> None:
     logging.getLogger("kp_core").info("Compiling kernels. This takes up to a minute, once per installation.")
-
-
-class _Locator(caching.InTreeCacheLocator):
-    def get_cache_path(self) -> str:
-        return str(_folder(Path(self._py_file).parent))
-
-    def get_source_stamp(self) -> int:
-        return 0
-
-    @classmethod
-    def from_function(cls, function: Any, path: str) -> "_Locator":
-        return cls(function, path)
-
-
-class _Storage(caching.CompileResultCacheImpl):
-    _locator_classes = [_Locator]  # noqa: RUF012
-
-
-class _Cache(caching.FunctionCache):
-    _impl_class = _Storage
-
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        rtsys.initialize(context)  # All that machine code needs; numba would also import the whole compiler.
-        with suppress(OSError):
-            if (found := self._load_overload(signature, context)) is not None:
-                return found
-        return _announce()
-
-    def save_overload(self, *arguments: Any) -> None:
-        with suppress(OSError):  # With nowhere to write, each process compiles for itself.
-            super().save_overload(*arguments)

@@ -1,29 +1,32 @@
 """The library's front door."""
 
 import dataclasses
+import gc
 import hashlib
 import json
 import os
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache, partial
-from itertools import repeat
+from itertools import accumulate, compress, repeat
+from operator import is_
 from typing import Any
 
-from kp_core.analysis import phrases
-from kp_core.analysis.batch import UNTAGGED, analyze
+from kp_core.analysis.typed import AS_COMMON, AS_NAME, AS_TERMS
 from kp_core.documents import MAX_CHARACTERS, Document
-from kp_core.engine import Engine
+from kp_core.engine import Engine, make_all
 from kp_core.errors import OptionError
-from kp_core.model import Model
+from kp_core.model import Model, Scorer
 from kp_core.options import Options
 from kp_core.results import Extraction, Keyphrase, Status
-from kp_core.text.cleaning import clean, clean_parts
+from kp_core.text.cleaning import clean_parts
 from kp_core.text.edits import BREAK
 
-ALGORITHM = 2
+ALGORITHM = 3
 """Raise this when the same text, model and options give other phrases: it makes stored results stale."""
 
-_BATCH_CHARACTERS = 64_000  # Small enough for a batch's arrays to stay in the processor's cache.
+_BATCH_CHARACTERS = 250_000  # Enough to repay bringing each stage's tables into the processor's cache.
+_SAMPLE_CHARACTERS = 2000
 
 ModelSource = Model | str | os.PathLike[str]
 
@@ -32,18 +35,23 @@ class Extractor:
     """Finds the keyphrases of texts. Safe to share between threads, and across a fork.
 
     `model` is a model folder, or a list with one for each language; by default the bundled English one.
-    The other keywords are the fields of `Options`.
+    `scorer` is for trying out a newly fitted one. The other keywords are the fields of `Options`.
     """
 
     def __init__(
-        self, model: ModelSource | Sequence[ModelSource | None] | None = None, **options: Any
+        self,
+        model: ModelSource | Sequence[ModelSource | None] | None = None,
+        *,
+        scorer: Scorer | None = None,
+        **options: Any,
     ) -> None:
         self.options = Options(**options)
         sources = (
             [model] if model is None or isinstance(model, Model | str | os.PathLike) else [*model] or [None]
         )
+        self.scorer = scorer or Scorer.bundled()
         self.models = [_load(source) for source in sources]
-        self._engines = {model.language: Engine(model, self.options) for model in self.models}
+        self._engines = {model.language: Engine(model, self.scorer, self.options) for model in self.models}
         if len(self._engines) < len(self.models):
             raise OptionError("Two of the models are for the same language. Give one for each")
         self._first = self._engines[self.models[0].language]
@@ -51,11 +59,13 @@ class Extractor:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Another process maps the same model folders."""
-        return partial(Extractor, **vars(self.options)), (self.models,)
+        return partial(
+            Extractor, scorer=None if self.scorer is Scorer.bundled() else self.scorer, **vars(self.options)
+        ), (self.models,)
 
     def extract(self, text: str | None, title: str | None = "") -> list[Keyphrase]:
         """The keyphrases of one text, best first. `analyze` tells why a text has none."""
-        return self._extract([text], [title], _length(text) + _length(title))[0]
+        return self.extract_many([text], [title])[0]
 
     def extract_many(
         self, texts: Iterable[str | None], titles: Iterable[str | None] | None = None
@@ -64,19 +74,16 @@ class Extractor:
         if isinstance(texts, str):
             raise TypeError("extract_many takes a list of texts; for one text, call extract")
         texts = [*texts]
-        titles = [*(repeat("", len(texts)) if titles is None else titles)]
-        sizes = [_length(text) + _length(title) for text, title in zip(texts, titles, strict=True)]
-        return [
-            found
-            for rows in _batches(sizes)
-            for found in self._extract(texts[rows], titles[rows], sizes[rows.start])
-        ]
+        titles = [""] * len(texts) if titles is None else [*titles]
+        for kind in {*map(type, texts), *map(type, titles)}:
+            if not issubclass(kind, str | None):
+                raise TypeError(f"A text must be a str or None, not {kind.__name__}")
+        fields = (((text or "",), title or "", "") for text, title in zip(texts, titles, strict=True))
+        return [found.keyphrases for found in self._run(make_all(Document, fields), False, False)]
 
     def analyze(self, documents: Iterable[Document], *, offsets: bool = False) -> list[Extraction]:
         """The status, keyphrases and facets of each document, and on request where the keyphrases are."""
-        documents = [*documents]
-        sizes = [document.size for document in documents]
-        return [found for rows in _batches(sizes) for found in self._analyze(documents[rows], offsets)]
+        return self._run([*documents], True, offsets)
 
     def key(self, phrase: str) -> str:
         """The key that a typed phrase would have as a keyphrase: "Heat Pumps" gives "heat pump"."""
@@ -84,7 +91,15 @@ class Extractor:
 
     def keys(self, typed: Sequence[str]) -> list[str]:
         """`key` for each phrase, batched."""
-        return phrases.keys(typed, self._first.model.lexicon, self._first.lists)
+        return self._first.typist.spell(typed)
+
+    def possible_keys(self, phrase: str) -> list[str]:
+        """Every key that documents with a typed phrase may have, the likeliest first. Search for all of them.
+
+        Only a document can tell whether "teams" is a name, which keeps its plural, or more than one team.
+        """
+        others = (self._first.typist.spell([phrase], style)[0] for style in (AS_COMMON, AS_NAME))
+        return [*dict.fromkeys([self.key(phrase), *others])]
 
     def terms(self, text: str) -> list[str]:
         """Every word of a text in order, without markup, in lower case and singular: a form for matching."""
@@ -92,69 +107,65 @@ class Extractor:
 
     def terms_many(self, texts: Sequence[str]) -> list[list[str]]:
         """`terms` for each text, batched."""
-        return phrases.terms(texts, self._first.model.lexicon, self._first.lists)
+        return [line.split() for line in self._first.typist.spell(texts, AS_TERMS)]
 
     def replace(self, **options: Any) -> "Extractor":
         """An extractor with the same models and some other options."""
-        return Extractor(self.models, **(vars(self.options) | options))
+        return Extractor(self.models, scorer=self.scorer, **(vars(self.options) | options))
 
     @cached_property
     def fingerprint(self) -> str:
         """A hash of everything but the text that decides a result."""
         options = dataclasses.asdict(self.options) | self._first.settings._asdict()
         options |= {name: sorted(set(options[name])) for name in ("blocked", "keep")}
-        content = json.dumps([ALGORITHM, [model.id for model in self.models], options], sort_keys=True)
+        models = [(model.id, model.analyzer_id) for model in self.models]
+        content = json.dumps([ALGORITHM, self.scorer.id, models, options], sort_keys=True)
         return hashlib.sha256(content.encode()).hexdigest()[:16]
 
-    def _extract(
-        self, texts: list[str | None], titles: list[str | None], first_size: int
-    ) -> list[list[Keyphrase]]:
-        """`_analyze` without the statuses and facets. A text past the limit is first, and alone."""
-        if len(self._engines) > 1 or first_size > MAX_CHARACTERS:
-            return [found.keyphrases for found in self._analyze([*map(Document.of, texts, titles)], False)]
-        plain, title_lengths = [], []
-        for row, text in enumerate(texts):
-            title = clean(title) if (title := titles[row]) else ""
-            plain.append(f"{title}{BREAK}{clean(text or '')}")
-            title_lengths.append(len(title))
-        return self._first.keyphrases(plain, title_lengths)
+    def _run(self, documents: list[Document], facets: bool, offsets: bool) -> list[Extraction]:
+        """The one route from documents to their results, a batch at a time."""
+        ends = [0, *accumulate([document.size + len(BREAK) for document in documents])]
+        results: list[Extraction] = []
+        was_collecting = gc.isenabled()
+        gc.disable()  # Results hold no cycles, and there are enough of them to set off many collections.
+        try:
+            while (first := len(results)) < len(documents):
+                last = max(bisect_right(ends, ends[first] + _BATCH_CHARACTERS) - 1, first + 1)
+                results += self._extract(documents[first:last], facets, offsets)
+        finally:
+            if was_collecting:
+                gc.enable()
+        return results
 
-    def _analyze(self, documents: list[Document], offsets: bool) -> list[Extraction]:
-        results: dict[int, Extraction] = {}
-        groups: dict[Engine, dict[int, list[str]]] = {engine: {} for engine in self._engines.values()}
-        for row, document in enumerate(documents):
-            admitted = self._admit(document)
-            if isinstance(admitted, tuple):
-                groups[admitted[0]][row] = admitted[1]
+    def _extract(self, documents: list[Document], facets: bool, offsets: bool) -> Iterable[Extraction]:
+        if documents[0].size > MAX_CHARACTERS:  # Such a document is a batch by itself.
+            return [self._refusal(Status.TOO_LONG, offsets)]
+        plain = [*map(clean_parts, documents)]
+        readers = [*map(self._choose, documents, plain)]
+        results: dict[Engine | Status, Iterator[Extraction]] = {}
+        for reader in set(readers):
+            if isinstance(reader, Status):
+                results[reader] = map(self._refusal, repeat(reader), repeat(offsets))
             else:
-                results[row] = Extraction(admitted, [], [], self._first.model.id, [] if offsets else None)
-        for engine, group in groups.items():
-            if group:
-                found = engine.read([documents[row] for row in group], [*group.values()], offsets)
-                results.update(zip(group, found, strict=True))
-        return [results[row] for row in range(len(documents))]
+                own = [*map(is_, readers, repeat(reader))]
+                results[reader] = iter(
+                    reader.extract([*compress(documents, own)], [*compress(plain, own)], facets, offsets)
+                )
+        return map(next, map(results.__getitem__, readers))
 
-    def _admit(self, document: Document) -> Status | tuple[Engine, list[str]]:
-        """The engine for a document and its plain parts, or why it is not read."""
+    def _choose(self, document: Document, plain: list[str]) -> Engine | Status:
+        """The engine for a document's language, or why no engine reads it."""
         if document.parts is None:
             return Status.NOT_TEXT
-        if document.size > MAX_CHARACTERS:
-            return Status.TOO_LONG
-        parts = clean_parts(document)
-        if not any(map(str.strip, parts)):
-            return Status.EMPTY
-        if language := document.language_code:
-            engine = self._engines.get(language)
-            return (engine, parts) if engine else Status.UNSUPPORTED_LANGUAGE
-        return self._first if len(self._engines) == 1 else self._detect(parts), parts
+        if document.language and document.language_code and any(map(str.strip, plain)):
+            return self._engines.get(document.language_code, Status.UNSUPPORTED_LANGUAGE)
+        if len(self._engines) == 1:
+            return self._first
+        sample = BREAK.join(part[:_SAMPLE_CHARACTERS] for part in plain)
+        return max(self._engines.values(), key=lambda engine: engine.familiarity(sample))
 
-    def _detect(self, parts: list[str]) -> Engine:
-        """The engine whose lexicon knows most of the words."""
-        sample = [BREAK.join(part[:2000] for part in parts)]
-        return max(
-            self._engines.values(),
-            key=lambda engine: analyze(sample, engine.model.lexicon, UNTAGGED).familiarity[0],
-        )
+    def _refusal(self, status: Status, offsets: bool) -> Extraction:
+        return Extraction(status, [], [], self._first.model.id, [] if offsets else None)
 
 
 def _load(source: ModelSource | None) -> Model:
@@ -164,23 +175,6 @@ def _load(source: ModelSource | None) -> Model:
 @lru_cache(maxsize=1)
 def _load_kernels(model: Model) -> None:
     """Run each kernel once, so that no request waits for one and processes forked later share them."""
-    Engine(model, Options()).keyphrases(["kernel"], [0])
-    Engine(model, Options(keep=["kernel"])).read([Document.of("kernel")], [["", "kernel"]], offsets=True)
-
-
-def _length(text: str | None) -> int:
-    if not isinstance(text, str) and text is not None:
-        raise TypeError(f"A text must be a str or None, not {type(text).__name__}")
-    return len(text or "")
-
-
-def _batches(sizes: Sequence[int]) -> Iterator[slice]:
-    """Runs of texts that are small together. A large text is a batch by itself."""
-    first = total = 0
-    for row, size in enumerate(sizes):
-        if total + size > _BATCH_CHARACTERS and row > first:
-            yield slice(first, row)
-            first, total = row, 0
-        total += size + len(BREAK)
-    if sizes:
-        yield slice(first, len(sizes))
+    document = Document.of("kernel é\n")
+    engine = Engine(model, Scorer.bundled(), Options(keep=["kernel"]))
+    engine.extract([document], [clean_parts(document)], facets=True, offsets=True)

@@ -1,8 +1,7 @@
 """Hashes of words and phrases, and the open-addressing tables that they are looked up in.
 
-A word's hash is a polynomial in its letters, so a phrase's hash follows from those of its words:
-`hash(ab) = hash(a) * BASE ** len(b) + hash(b)`. Spaces and hyphens are left out, which makes
-"heat pump", "heat-pump" and "heatpump" one phrase. Models store these hashes: they are part of the format.
+A hash is a polynomial in a string's characters, so that of a phrase follows from those of its words:
+`hash(ab) = hash(a) * BASE ** len(b) + hash(b)`. Models store these hashes: they are part of the format.
 """
 
 import numpy as np
@@ -12,13 +11,20 @@ from kp_core.compiled import Array, Hash, inline, kernel
 BASE = np.uint64(0x100000001B3)
 ZERO = np.uint64(0)
 ONE = np.uint64(1)
+_POWERS = np.array([pow(int(BASE), length, 2**64) for length in range(256)], np.uint64)
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 
 
 @inline
 def extend(value: Hash, character: int) -> Hash:
-    """The hash of a word with one more character."""
+    """The hash of a string with one more character."""
     return value * BASE + np.uint64(character)
+
+
+@inline
+def power(length: int) -> Hash:
+    """BASE to a length of up to 255."""
+    return _POWERS[np.uint8(length)]
 
 
 @inline
@@ -38,20 +44,32 @@ def find(table: Array, key: Hash) -> int:
 
 
 @inline
+def peek(table: Array, key: Hash) -> Hash:
+    """The key in the first slot that `find` would try, which brings that slot into the processor's cache.
+
+    A loop of these has no branches, so the processor fetches many slots at once. `find` waits for each.
+    """
+    return table[np.uint64(spread(key, len(table)))].key
+
+
+@inline
 def intern(slots: Array, rows: Array, count: int, key: Hash) -> int:
-    """The row with this key; `count` if it is new. `slots` holds row numbers, and -1 where free."""
+    """The row with this key; `count` if it is new. `slots` holds row numbers, and -1 where free.
+
+    With a `count` of -1, it only looks.
+    """
     slot = spread(key, len(slots))
-    while slots[slot] >= 0 and rows[slots[slot]].key != key:
+    while slots[np.uint64(slot)] >= 0 and rows[np.uint64(slots[np.uint64(slot)])].key != key:
         slot = slot + 1 if slot + 1 < len(slots) else 0
-    if slots[slot] < 0:
-        slots[slot] = count
-    return slots[slot]
+    if slots[np.uint64(slot)] < 0:
+        slots[np.uint64(slot)] = count
+    return slots[np.uint64(slot)]
 
 
 def build(rows: Array) -> Array:
     """A read-only table of structured rows with distinct `key`s. Earlier rows are found sooner."""
     table = np.zeros(len(rows) * 3 // 2 + 2, rows.dtype)
-    _insert(table, rows)
+    table[_slots(rows["key"].copy(), np.zeros(len(table), [("key", "u8")]))] = rows
     return frozen(table)
 
 
@@ -62,15 +80,17 @@ def frozen(array: Array) -> Array:
 
 
 @kernel
-def _insert(table: Array, rows: Array) -> None:
-    for row in rows:
-        if row.key != ZERO:
-            table[find(table, row.key)] = row
+def _slots(keys: Array, table: Array) -> Array:
+    slots = np.empty(len(keys), np.int64)
+    for row in range(len(keys)):
+        slots[row] = find(table, keys[row])
+        table[slots[row]].key = keys[row]
+    return slots
 
 
 def text_hash(text: str) -> int:
     """The hash of a string that is already in its final form, for building tables in Python."""
-    value = 0
+    value, base = 0, int(BASE)
     for character in text:
-        value = (value * int(BASE) + ord(character)) % 2**64
+        value = (value * base + ord(character)) % 2**64
     return value

@@ -46,7 +46,7 @@ def reproduce(bench: Bench, images: Path) -> Iterator[tuple[str, str]]:
 def _time(models: dict[int, Model], texts: list[str], images: Path) -> str:
     times, rows = [], []
     for topics, model in models.items():
-        batch = analyze(texts, model.lexicon, model.tagger)
+        batch = analyze(texts, model.analyzer.lexicon, model.analyzer.tagger)
         arguments = (batch.tokens, batch.bounds, model.corpus)
         settings = {name: Settings.of(Options(method=method, **OPTIONS)) for name, method in _TIMED.items()}
         table = word_given_topic(model.corpus)

@@ -3,7 +3,6 @@
 The scorer is fitted again for every row, on `train` and `dev`, and scored on `test`.
 """
 
-import dataclasses
 from collections.abc import Iterator, Sequence
 from statistics import mean
 
@@ -11,44 +10,52 @@ from benchmarks.frame import Bench, Row
 from benchmarks.suites.quality import CORPORA, extractor_f1
 from kp_core import Extractor, Options
 from kp_core.engine import Engine
-from kp_core.model import Model
+from kp_core.model import Model, Scorer
 from kp_core.options import METHODS
-from kp_core.ranking.features import GROUPS, NAMES
+from kp_core.ranking.features import NAMES
 from kp_core.training import scorer
-from kp_core.training.recipe import SOURCES, labelled
+from kp_core.training.corpora import PUBLISHED, SOURCES, Source, labelled
 
+UNSEEN_TARGETS = {"inspec": 42, "duc2001": 36, "semeval2010": 25}
 SEEDS = 3
 
 
 def run(bench: Bench) -> Iterator[Row]:
-    model, tests = Model.bundled(), {corpus: bench.corpus(corpus, "test") for corpus in CORPORA}
+    tests = {corpus: bench.corpus(corpus, "test") for corpus in CORPORA}
 
-    def collect(method: str) -> list[scorer.Examples]:
-        engine = Engine(model, Options(method=method))
-        return [scorer.collect(engine, labelled(bench.data, source)) for source in SOURCES]
+    def collect(method: str) -> dict[Source, scorer.Examples]:
+        engine = Engine(Model.bundled(), Scorer.bundled(), Options(method=method))
+        return {source: scorer.collect(engine, labelled(bench.data, source)) for source in SOURCES}
 
-    def refit(examples: list[scorer.Examples], without: Sequence[str] = (), unseen: str = "") -> list[Model]:
-        kept = [row for row, source in enumerate(SOURCES) if source.corpus != unseen]
-        corpora, shares = [examples[row] for row in kept], [SOURCES[row].share for row in kept]
-        fits = (scorer.fit(corpora, shares, seed, [*map(NAMES.index, without)]) for seed in range(SEEDS))
-        return [dataclasses.replace(model, scorer=weights) for weights in fits]
+    def refit(examples: dict[Source, scorer.Examples], *kinds_left_out: str) -> list[Scorer]:
+        without = [name for name in NAMES if name.startswith(kinds_left_out)]
+        shares = [source.share for source in examples]
+        return [scorer.fit([*examples.values()], shares, seed, without) for seed in range(SEEDS)]
 
-    def rows(
-        name: str, models: list[Model], corpora: Sequence[str] = (*CORPORA,), **options: str
-    ) -> Iterator[Row]:
-        for corpus in corpora:
-            f1 = mean(extractor_f1(Extractor(each, **options), tests[corpus]) for each in models)
-            yield Row(f"{name}: {CORPORA[corpus][0]}", f1, "F1@10")
+    def f1(scorers: Sequence[Scorer], corpus: str, **options: str) -> float:
+        return mean(extractor_f1(Extractor(scorer=each, **options), tests[corpus]) for each in scorers)
+
+    def rows(name: str, scorers: Sequence[Scorer], **options: str) -> Iterator[Row]:
+        for corpus, (title, _) in CORPORA.items():
+            yield Row(f"{name}: {title}", f1(scorers, corpus, **options), "F1@10")
 
     examples = collect("salience")
+    for corpus, target in UNSEEN_TARGETS.items():
+        scorers = refit({source: own for source, own in examples.items() if source.corpus != corpus})
+        yield Row(
+            f"Fitted on the other corpora: {CORPORA[corpus][0]}",
+            f1(scorers, corpus),
+            "F1@10",
+            at_least=target,
+        )
     yield from rows("All evidence", refit(examples))
     yield from rows("Without LDA", refit(collect("textrank")), method="textrank")
-    yield from rows("Without LDA or the walk", refit(examples, GROUPS["walk"] + GROUPS["salience"]))
-    for group in (name for name in GROUPS if name != "salience"):
-        yield from rows(f"Without {group}", refit(examples, GROUPS[group]))
-    for corpus in CORPORA:
-        yield from rows("Fitted on the other corpora", refit(examples, unseen=corpus), [corpus])
-    yield from rows("Bundled scorer, spaCy analyzer", [model], analyzer="spacy")
+    yield from rows("Without LDA or the walk", refit(examples, "walk", "salience"))
+    for kind in dict.fromkeys(name.partition("_")[0] for name in NAMES if not name.startswith("salience")):
+        yield from rows(f"Without {kind}", refit(examples, kind))
+    published = {source: own for source, own in examples.items() if source.labels == PUBLISHED}
+    yield from rows("Without model-labelled documents", refit(published))
+    yield from rows("Bundled scorer, spaCy analyzer", [Scorer.bundled()], analyzer="spacy")
     for method in METHODS:
-        yield from rows(f"Bundled scorer, {method}", [model], method=method)
-        yield from rows(f"Summed, {method}", [model], method=method, scoring="sum")
+        yield from rows(f"Bundled scorer, {method}", [Scorer.bundled()], method=method)
+        yield from rows(f"Summed, {method}", [Scorer.bundled()], method=method, scoring="sum")

@@ -35,7 +35,7 @@ def _bags(records: list[dict[str, str]]) -> Any:
     """Just what the command will give gensim."""
     model = Model.bundled()
     texts = trainer.draw_sample(map(Fields().document, records), "en", len(records), 0, lambda *_: None)
-    census = trainer.take_census(texts, trainer.Language(model.lexicon, model.tagger, {}), lambda *_: None)
+    census = trainer.take_census(texts, model.analyzer, lambda *_: None)
     vocabulary = lda.choose_vocabulary(census)
     bags = _ReadyBags(lda.Bags(census.bags, vocabulary))
     bags.vocabulary = vocabulary

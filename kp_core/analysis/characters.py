@@ -6,10 +6,13 @@ import numpy as np
 
 from kp_core.compiled import Array, inline, leaf
 
-SPACE, NEWLINE, SYMBOL, IDEOGRAPH, DIGIT, LOWER, UPPER = range(7)
-"""Kinds of character. `DIGIT` and above make words. `IDEOGRAPH` is any script written without spaces."""
+SPACE, NEWLINE, SYMBOL, IDEOGRAPH, DIGIT, LOWER, UPPER = (1 << bit for bit in range(7))
+"""Kinds of character. `IDEOGRAPH` is any script written without spaces."""
+WHITE = SPACE | NEWLINE
+LETTER = LOWER | UPPER
+ALNUM = LETTER | DIGIT
 
-APOSTROPHE, BLANK, DOT, HYPHEN, SLASH = map(ord, "' .-/")
+AMPERSAND, APOSTROPHE, BLANK, BRACKET, COMMA, DOT, HYPHEN, SLASH = map(ord, "&' (,.-/")
 _LAST = 0xFFFF  # Beyond it are emoji and historic scripts, which count as symbols.
 _CATEGORIES = {"Lu": UPPER, "Lt": UPPER, "Nd": DIGIT, "Zs": SPACE} | dict.fromkeys(
     ("Ll", "Lo", "Lm", "Mn", "Mc"), LOWER
@@ -53,7 +56,7 @@ def fold(chars: Array, at: int) -> int:
 @leaf
 def word_end(chars: Array, at: int) -> int:
     """The end of the letters and digits that start at an offset."""
-    while kind(chars, at) >= DIGIT:
+    while kind(chars, at) & ALNUM:
         at += 1
     return at
 
@@ -68,9 +71,10 @@ def packed(chars: Array, start: int, end: int) -> int:
     return value
 
 
-def pack(words: str) -> tuple[int, ...]:
-    """The numbers that `packed` gives for some short ASCII words."""
-    return tuple(int.from_bytes(word.encode()) for word in words.split())
+def pack(words: str, size: int = 0) -> tuple[int, ...]:
+    """The numbers that `packed` gives for some short Latin-1 words, padded with -1 to a size."""
+    values = tuple(int.from_bytes(word.encode("latin-1")) for word in words.split())
+    return values + (-1,) * (size - len(values))
 
 
 @leaf

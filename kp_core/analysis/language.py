@@ -1,51 +1,60 @@
-"""Whether a text is in the model's language.
+"""Which sentences of a text are in the model's language.
 
-A text is foreign only on positive evidence: another language's function words, letters or script.
-Unknown words alone are no evidence, because terse English is full of them.
+Each word has a `foreignness`, from how much commoner it is in some other language. A text borrows foreign
+words far more readily than a foreign text borrows its grammar, so a native word outweighs several foreign
+ones. Names and unknown words are no evidence, because terse text is full of them.
 """
 
 from kp_core.analysis import lexicon as lx
+from kp_core.analysis import tags
 from kp_core.analysis import tokens as tk
-from kp_core.compiled import Array, Record, leaf
+from kp_core.analysis.words import FOREIGN_WORD
+from kp_core.compiled import Array, Record, inline, int64, leaf
 
-_BEYOND_LATIN = 0x250
-_PROOF = 16  # This many function words among mostly known ones settle it.
-
-
-@leaf
-def familiarity(chars: Array, tokens: Array) -> float:
-    """The share of a text's words that the lexicon knows, or -1 if the text is in another language."""
-    words = known = native = foreign = accented = other_script = 0
-    for at in range(len(tokens)):
-        if native >= _PROOF and 5 * known >= 4 * words and not other_script:
-            break
-        token = tokens[at]
-        if token.look == tk.UNSPACED:
-            other_script += (token.end - token.start + 1) // 2
-        elif token.look <= tk.CAPITALS and not token.marks & (tk.DIGITS | tk.DOTTED | tk.COMPOUND):
-            if token.end - token.start == 1:
-                continue
-            words += 1
-            if token.traits & lx.FOREIGN:
-                accented += _widest(chars, token) > 127
-                foreign += token.look == tk.SMALL or token.marks & (tk.OPENS | tk.HEADLINE) != 0
-            elif token.traits & lx.KNOWN or token.cut:
-                known += 1
-                native += token.traits & lx.FUNCTION != 0
-            else:
-                widest = _widest(chars, token)
-                other_script += _BEYOND_LATIN <= widest < 0x1E00 or widest >= 0x1F00
-                accented += widest > 127
-    share = known / max(words, 1)
-    by_script = other_script > known and other_script > 4 * native
-    by_words = foreign > max(native, 1) and share < (0.7 if foreign + accented > 2 else 0.4)
-    by_letters = accented > 0 and foreign + accented > max(native, words // 20) and share < 0.4 and words >= 4
-    return -1.0 if by_words or by_letters or (by_script and other_script > foreign) else share
+_PROOF = 3 * FOREIGN_WORD // 2
+"""The evidence that makes a sentence foreign, or with the other sign, native."""
+_KIND = lx.KNOWN | lx.PROPER
+LEAST_SHARE = 0.25
+"""A text with a smaller native share than this is in another language."""
 
 
 @leaf
-def _widest(chars: Array, token: Record) -> int:
-    widest = 0
-    for at in range(token.start, token.end):
-        widest = max(widest, chars[at])
-    return widest
+def drop_foreign(tokens: Array) -> float:
+    """Keep foreign sentences out of phrases, and return the native share of the text, from 0 to 1.
+
+    The share counts the tokens of the sentences that have evidence either way. In a text that is partly
+    foreign, a sentence without such evidence is dropped too.
+    """
+    native = foreign = first = evidence = total = 0
+    for at in range(1, len(tokens)):
+        evidence += _evidence(tokens[at])
+        if tokens[at].shape == tk.STOP:
+            foreign += max(at - first, evidence // FOREIGN_WORD) * (evidence >= _PROOF)
+            native += (at - first) * (evidence <= -_PROOF)
+            first, total, evidence = at, total + evidence, 0
+    if not foreign:
+        return 0.0 if total >= _PROOF and not native else 1.0
+    _drop(tokens, 1 - _PROOF if 4 * foreign > native else _PROOF)
+    return native / (native + foreign)
+
+
+@inline
+def _evidence(token: Record) -> int:
+    """A capital inside a sentence suggests a name, so such a word counts for less."""
+    if token.shape == tk.UNSPACED:
+        return FOREIGN_WORD * ((token.end - token.start + 1) // 2)
+    is_foreign, is_inner = token.foreignness > 0, tk.has_capital(token) & (token.flags & tk.OPENS == 0)
+    is_name = tk.has_capital(token) & (token.capitals >= tk.NAME_LIKE) & (token.traits & _KIND == lx.KNOWN)
+    is_halved = is_inner & (is_foreign | (token.flags & tk.HEADLINE == 0))
+    return (int64(token.foreignness) >> is_halved) * (not is_name)
+
+
+@leaf
+def _drop(tokens: Array, least_evidence: int) -> None:
+    first = evidence = 0
+    for at in range(1, len(tokens)):
+        evidence += _evidence(tokens[at])
+        if tokens[at].shape == tk.STOP:
+            for inside in range(first + 1, at if evidence >= least_evidence else first):
+                tokens[inside].tag = tags.OTHER
+            first, evidence = at, 0

@@ -1,60 +1,130 @@
 """What a model knows about the words of its language, whatever the corpus."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
-from kp_core.compiled import Array
+from kp_core.compiled import Array, Hash, inline
+from kp_core.tables import find, frozen
 
 WORD = np.dtype(
     [
         ("key", "u8"),
-        ("traits", "u2"),
-        ("ending", "u2"),
+        ("traits", "u4"),
+        ("ending", "u2"),  # The singular drops `cut` characters and adds this row of the lexicon's strings.
+        ("vector", "u2"),  # Its row of the word vectors; zero for none.
         ("cut", "u1"),
-        ("capitals", "u1"),  # Percentage of uses inside a sentence that are capitalised.
-        ("profile", "u1"),  # A bit for each tag that the word often takes.
-        ("sure", "u1"),  # One more than the tag that it always takes in lower case; else zero.
-    ]
+        ("capitals", "u1"),  # The percentage of its uses inside a sentence that are capitalised.
+        ("tag_set", "u1"),  # A bit for each tag that it often takes.
+        ("likely", "u1"),  # Its commonest tag, plus 8 times how firmly it leads, from 1 to 3; or zero.
+        ("frequency", "u1"),  # In tenths on the Zipf scale: 30 is once in a million words.
+        ("foreignness", "i1"),  # Evidence that a text is in another language; negative for this one.
+        ("topicality", "u1"),  # How much it says about a text's subject, from 1; zero if that is not known.
+        ("only_tag", "u1"),  # One more than the tag that it always takes in lower case; else zero.
+    ],
+    align=True,
 )
 
-TRAITS = (
-    "known",  # A word of this language.
-    "function",  # Never part of a phrase.
-    "acronym",  # A function word that is also a name when capitalised: "US", "May".
-    "foreign",  # A function word of another language, and rare in this one.
-    "abbreviation",  # Keeps its dot.
-    "title",  # Comes before a name and is not part of it: "Mr", "President".
-    "filler",  # A noun that says nothing by itself: "year", "people".
-    "generic",  # A noun that seldom does: "approach", "case".
-    "vague",  # A modifier that does not make a new concept: "new", "various".
-    "invariant",  # Not a plural, although it looks like one.
-    "link",  # Joins nouns into one phrase: "of".
-    "date",  # A month or a day of the week.
-    "speech",  # Stands beside the name of someone who is quoted: "said".
-    "conjunction",  # May start a clause.
-    "particle",  # Part of the name that follows, although in lower case: "van", "bin".
-    "countable",  # A dictionary has it as a noun, however the corpus uses it.
-)
-KNOWN, FUNCTION, ACRONYM, FOREIGN, ABBREVIATION, TITLE, FILLER, GENERIC = (1 << bit for bit in range(8))
-VAGUE, INVARIANT, LINK, DATE, SPEECH, CONJUNCTION, PARTICLE, COUNTABLE = (1 << bit for bit in range(8, 16))
+# Traits of words. The closed classes come from a language's profile, and the rest from data.
+KNOWN = 1 << 0
+"""A word of this language."""
+FUNCTION = 1 << 1
+"""Never part of a phrase, except inside a name."""
+ALSO_NAME = 1 << 2
+"""A function word that is a name when capitalised: "US", "May"."""
+JOINER = 1 << 3
+"""A function word that can stand inside a name: "for", "and"."""
+ABBREVIATION = 1 << 4
+"""Keeps its dot."""
+HONORIFIC = 1 << 5
+"""Comes before a name and is never part of it: "Mr"."""
+FILLER = 1 << 6
+"""A noun that says nothing by itself: "year", "people"."""
+GENERIC = 1 << 7
+"""A noun that seldom does: "approach", "case"."""
+VAGUE = 1 << 8
+"""A modifier that does not make a new concept: "new", "various"."""
+INVARIANT = 1 << 9
+"""Not a plural, although it looks like one."""
+LINK = 1 << 10
+"""Joins nouns into one phrase: "of"."""
+DATE = 1 << 11
+"""A month or a day of the week."""
+SPEECH = 1 << 12
+"""Stands beside the name of someone who is quoted: "said"."""
+CONJUNCTION = 1 << 13
+"""May start a clause."""
+PARTICLE = 1 << 14
+"""Part of the name that follows, although in lower case: "van", "bin"."""
+COMMON = 1 << 15
+"""A dictionary has it as a common noun, and it is not mostly a surname."""
+UNIT = 1 << 16
+"""Measures something when it follows a number: "mg", "miles"."""
+PROPER = 1 << 17
+"""A noun that is capitalised whether or not it names anything: "Democrats", or any German one."""
+PERSON = 1 << 18
+"""A noun for a kind of person."""
+ROLE = 1 << 19
+"""One of those that is also a title: "President", "Coach"."""
+PLACE = 1 << 20
+"""The name of a place."""
+PRODUCT = 1 << 21
+"""A noun for something that is made or eaten."""
+ENDS_NAMES = 1 << 22
+"""When capitalised, it is mostly the last word of a name: "Street", "Party"."""
+MODIFIES = 1 << 23
+"""A plural that often stands before another noun: "sports", "arms"."""
+HAS_JOINT = 1 << 24
+"""The first word of a pair that has a rule for its joint, or such a pair written solid: "wi", "wifi"."""
+ENDS_LOAN = 1 << 25
+"""The last word of a loan phrase: "vitro"."""
+RESPELT = 1 << 26
+"""Not the standard spelling: "colour". The lexicon's entries hold the one that is."""
 
-SPELLING = np.dtype([("key", "u8"), ("rule", "u1"), ("split", "u1")])
-"""By the hash of a phrase in lower case, spaces included: a rule. By that of a prefix and a space: the
-rule for whatever follows it. By that of one word: after how many letters its key has a hyphen."""
+ENTRY = np.dtype([("key", "u8"), ("rules", "u2"), ("split", "u1"), ("spelling", "u2")], align=True)
+"""By the hash of a phrase in lower case, spaces included: its rules. By that of a prefix and a space: the
+rule for whatever follows it. By that of one word: after how many letters its key has a hyphen, or the row of
+the lexicon's strings that holds its standard spelling."""
 
-HYPHENATED = 1
+# Rules of entries.
+HYPHEN_RULE = 1
 """A pair of words has a hyphen in a key, however it is written: "x-ray"."""
-SOLID = 2
+SOLID_RULE = 2
 """It is one word, however it is written: "website"."""
-UNHYPHENATED = 4
+UNHYPHEN_RULE = 4
 """It is one word unless it is written with a space: "on-line", but "on line"."""
+JOINT_RULES = HYPHEN_RULE | SOLID_RULE | UNHYPHEN_RULE
 PLURAL = 8
 """A phrase keeps its plural: "united states"."""
-COUPLE = 16
-"""Two words and the conjunction between them are part of one name: "Trinidad and Tobago"."""
+NAME_JOINT = 16
+"""Small words inside a name, with the word on each side, by their `phrase_stem`: "trinidad and tobago"."""
+NAME_HEAD = 32
+"""A word and a small word after it that start many names: "institute for"."""
+COMPOUND = 64
+"""A common noun of several words: "heat pump"."""
+LOAN = 128
+"""Two foreign words that modify a noun together: "in vitro"."""
+NAME = 256
+"""A name of several words."""
 
-ENDING_LENGTH = 8
+STRING_LENGTH = 24
+ALPHABET_SIZE = 0x2000
+
+
+class Grammar(NamedTuple):
+    """What compiled code needs of a language's profile."""
+
+    contractions: tuple[int, ...]
+    """What may follow the apostrophe of a contraction, packed as by `characters.pack`."""
+    has_possessive: bool
+    """Whether 's marks an owner."""
+    plural_letter: int
+    """The last letter of a regular plural; -1 if the language has none."""
+    plural_suffixes: tuple[int, ...]
+    """Packed,"""
+    singular_endings: tuple[int, ...]
+    """and for each the row of the lexicon's strings that takes its place in the singular."""
 
 
 class Lexicon(NamedTuple):
@@ -62,9 +132,21 @@ class Lexicon(NamedTuple):
 
     words: Array
     """Table of WORD, by the hash of the word in lower case."""
-    endings: Array
-    """uint32 [endings, ENDING_LENGTH]: code points, padded with zeros. Row 0 is empty and row 1 is "y"."""
-    spellings: Array
-    """Table of SPELLING."""
-    english: bool
-    """Whether English rules find the singular of a word that has none listed."""
+    entries: Array
+    """Table of ENTRY."""
+    strings: Array
+    """uint32 [strings, STRING_LENGTH]: endings and spellings as code points, padded with zeros."""
+    alphabet: Array
+    """bool [ALPHABET_SIZE]: the language's letters. The last stands for all higher code points."""
+    grammar: Grammar
+
+
+def alphabet_of(letters: Iterable[str]) -> Array:
+    """A lexicon's `alphabet`."""
+    return frozen(np.isin(range(ALPHABET_SIZE), [min(ord(letter), ALPHABET_SIZE - 1) for letter in letters]))
+
+
+@inline
+def rules(entries: Array, key: Hash) -> int:
+    """The rules of a phrase; zero if the lexicon lacks it."""
+    return entries[find(entries, key)].rules

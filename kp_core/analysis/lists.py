@@ -5,74 +5,146 @@ from typing import NamedTuple
 import numpy as np
 
 from kp_core.analysis import lexicon as lx
+from kp_core.analysis import tags
 from kp_core.analysis import tokens as tk
 from kp_core.analysis.noise import code_end
-from kp_core.compiled import Array, kernel, leaf
-from kp_core.tables import ONE, ZERO, find
+from kp_core.compiled import Array, Hash, Record, leaf
+from kp_core.tables import ZERO, find, frozen
 
-ENTRY = np.dtype(
-    [("key", "u8"), ("stem", "u8"), ("power", "u8"), ("row", "i4"), ("blocked", "?")], align=True
+KEEP, SYNONYM, BLOCK = 1, 2, 3
+_TRAITS = lx.KNOWN | lx.HAS_JOINT
+
+LISTED = np.dtype(
+    [
+        ("key", "u8"),  # The `phrase_key` of what is listed.
+        ("action", "u1"),
+        ("row", "i4"),  # For a synonym, the row of the spellings that holds its target,
+        ("target", tk.TOKEN),  # that target as one token,
+        ("first_word", "u8"),  # and the keys of the target's first and last words.
+        ("last_word", "u8"),
+    ],
+    align=True,
 )
-"""A listed phrase by its hash. It stands for `stem` and `power`, and its key is row `row` of the keys."""
 
 
 class Lists(NamedTuple):
     """Read-only tables, as compiled code takes them."""
 
-    entries: Array
-    """Table of ENTRY."""
-    keys: Array
-    """uint32 [keys, longest]: code points, padded with zeros."""
+    phrases: Array
+    """Table of LISTED."""
+    spellings: Array
+    """uint32 [phrases, longest]: keys as code points, padded with zeros."""
     longest: int
-    """The most tokens that a mention of an entry can have; zero when there are no entries."""
+    """The most tokens that a mention of a listed phrase can have; zero when nothing is listed."""
+
+
+NO_LISTS = Lists(frozen(np.zeros(1, LISTED)), frozen(np.zeros((1, 1), np.uint32)), 0)
 
 
 @leaf
-def phrase_hash(phrase: Array) -> tuple[np.uint64, np.uint64]:
-    """The hash of some tokens, and BASE to their length."""
-    value, power = ZERO, ONE
-    for at in range(len(phrase)):
-        value = value * phrase[at].power + phrase[at].stem
-        power *= phrase[at].power
-    return value, power
+def apply_lists(chars: Array, tokens: Array, bounds: Array, lists: Lists) -> None:
+    """Apply the lists to the tagged texts of a batch. Works in place, on `bounds` too.
 
-
-@kernel
-def apply_lists(chars: Array, tokens: Array, bounds: Array, lists: Lists) -> Array:
-    """Make each mention of a listed phrase one token: a name, or if blocked, no part of any phrase.
-
-    The longest mention wins. Works in place, on `bounds` too, and returns the tokens that remain.
+    The longest mention wins. That of a synonym or a blocked phrase becomes one token.
     """
     count = at = 0
     for text in range(1, len(bounds)):
         while at < bounds[text]:
-            size, slot = _match(tokens[at : min(at + lists.longest, bounds[text])], lists.entries)
+            size, slot = _match(tokens[at : min(at + lists.longest, bounds[text])], lists.phrases)
+            listed = lists.phrases[slot]
+            action = listed.action if size else 0
+            if action == SYNONYM:
+                before, after = tokens[count - 1], tokens[at + size]
+                if _repeats(before, listed.first_word, tokens[at]):
+                    tokens[at].start, count = before.start, count - 1
+                elif _repeats(after, listed.last_word, tokens[at + size - 1]):
+                    size += 1
+                elif _would_garble(before, tokens[at : at + size], after, listed):
+                    action = 0
+            if action == KEEP:
+                _keep(chars, tokens[at : at + size])
             tokens[count] = tokens[at]
-            if size:
-                token, entry = tokens[count], lists.entries[slot]
-                last = tokens[at + size - 1]
-                token.end = code_end(chars, last.start, last.end) if last.look == tk.NOISE else last.end
-                token.end, token.stem, token.power = max(token.end, last.start + 1), entry.stem, entry.power
-                token.entry, token.traits, token.cut, token.ending = entry.row + 1, lx.KNOWN, 0, 0
-                token.tag = tk.OTHER if entry.blocked else tk.NAME
-                token.look = tk.NOISE if entry.blocked else min(token.look, tk.MIXED)
-                token.marks &= tk.OPENS | tk.HEADLINE
-                token.letters = max(token.letters, 6)  # Listed, so no stray letter or symbol.
-            count, at = count + 1, at + max(size, 1)
+            if action == SYNONYM or action == BLOCK:
+                _replace(tokens[count], _end(chars, tokens[at + size - 1]), listed)
+                at += size - 1
+            count, at = count + 1, at + 1
         bounds[text] = count
-    return tokens[:count]
 
 
 @leaf
-def _match(ahead: Array, entries: Array) -> tuple[int, int]:
+def _repeats(neighbour: Record, added: Hash, edge: Record) -> bool:
+    """Whether the text already has a word that a synonym would add: "Tory party", "conservative party"."""
+    return tk.is_word(neighbour) and neighbour.key == added and edge.key != added and not neighbour.entry
+
+
+@leaf
+def _match(ahead: Array, phrases: Array) -> tuple[int, int]:
     """The size and slot of the longest listed phrase that the tokens start with; size zero for none."""
-    value, size, found = ZERO, 0, 0
+    key, size, found = ZERO, 0, 0
     for at in range(len(ahead)):
         token = ahead[at]
-        if token.end == token.start or (token.look == tk.POSSESSIVE and not at):
+        if not token.key_length and not (at and token.shape == tk.POSSESSIVE):
             break
-        value = value * token.power + token.stem
-        slot = find(entries, value)
-        if entries[slot].key != ZERO and token.look != tk.POSSESSIVE:
+        key = tk.append_key(key, token)
+        slot = find(phrases, key)
+        is_inside_kept = ahead[0].flags & tk.KEPT != 0 and phrases[slot].action != BLOCK
+        if phrases[slot].key != ZERO and token.shape != tk.POSSESSIVE and not is_inside_kept:
             size, found = at + 1, slot
     return size, found
+
+
+@leaf
+def _would_garble(before: Record, mention: Array, after: Record, listed: Record) -> bool:
+    """Whether a mention is part of something else: "Peter Smith" is not "Peter Jane Smith"."""
+    first, last = mention[0], mention[len(mention) - 1]
+    is_modified = (
+        tk.is_nominal(before) and not before.traits & (lx.VAGUE | lx.PERSON) and not first.flags & tk.BREAKS
+    )
+    grows_left = listed.last_word == last.key and listed.first_word != first.key
+    grows_right = listed.first_word == first.key and listed.last_word != last.key
+    ends_name = first.shape == tk.CAPITALISED and tk.is_capitalised(first) and tk.is_name_like(before)
+    is_bound = (first.flags | after.flags) & tk.BOUND != 0 and after.shape != tk.POSSESSIVE
+    if listed.target.key == listed.key:
+        return False
+    return is_bound or (is_modified and (grows_left or ends_name)) or (grows_right and tk.is_noun(after))
+
+
+@leaf
+def _end(chars: Array, token: Record) -> int:
+    return (
+        max(code_end(chars, token.start, token.end), token.start + 1)
+        if token.shape == tk.NOISE
+        else token.end
+    )
+
+
+@leaf
+def _replace(token: Record, end: int, listed: Record) -> None:
+    target = listed.target
+    token.end, token.entry, token.traits, token.cut, token.ending = end, listed.row + 1, _TRAITS, 0, 0
+    token.stem, token.stem_length = target.stem, target.stem_length
+    token.key, token.key_length = target.key, target.key_length
+    token.vector, token.frequency, token.letters = target.vector, target.frequency, max(target.letters, 2)
+    token.flags &= tk.OPENS | tk.HEADLINE | tk.BREAKS
+    if listed.action == BLOCK:
+        token.tag, token.shape = tags.OTHER, tk.NOISE
+    else:
+        token.tag = token.tag if tk.is_noun(token) else tags.NOUN
+        token.shape = token.shape if tk.is_word(token) else tk.MIXED
+
+
+@leaf
+def _keep(chars: Array, phrase: Array) -> None:
+    """Bind a phrase, and change only the tags that would stop it from being one."""
+    for at in range(len(phrase)):
+        token = phrase[at]
+        token.flags = token.flags & ~tk.BREAKS | tk.KEPT | tk.BOUND if at else token.flags | tk.KEPT
+        is_edge = at == 0 or at == len(phrase) - 1
+        if is_edge and not tk.is_word(token):
+            token.end, token.shape = _end(chars, token), tk.MIXED
+        if (
+            not tk.is_noun(token)
+            if at == len(phrase) - 1
+            else not tk.is_nominal(token) and (is_edge or token.tag == tags.VERB)
+        ):
+            token.tag = tags.NOUN

@@ -1,14 +1,17 @@
-"""Stretches between spaces that are not language: URLs, e-mail addresses, paths, code and encoded data."""
+"""Chunks between spaces that are not language: URLs, e-mail addresses, paths, code and encoded data."""
 
 from kp_core.analysis.characters import (
+    ALNUM,
+    COMMA,
     DIGIT,
     DOT,
     HYPHEN,
     IDEOGRAPH,
+    LETTER,
     LOWER,
-    NEWLINE,
     SLASH,
     UPPER,
+    WHITE,
     among,
     kind,
     pack,
@@ -19,7 +22,7 @@ from kp_core.compiled import Array, leaf
 
 LONGEST_WORD = 48
 
-_AT, _BACKSLASH, _COLON, _COMMA, _EQUALS, _PLUS, _TAB, _UNDERSCORE = map(ord, "@\\:,=+\t_")
+_AT, _BACKSLASH, _COLON, _EQUALS, _PLUS, _TAB, _UNDERSCORE = map(ord, "@\\:=+\t_")
 _WWW, _NET, _COM, _BASE64 = pack("www net com ;base64")
 _DOMAINS = pack("com org net edu gov mil info biz co uk de fr ca au eu nl ru cn jp")
 _FILES = pack("html htm php aspx pdf doc docx xls xlsx csv txt log png jpg jpeg gif svg zip gz exe")
@@ -27,8 +30,8 @@ _FILES = pack("html htm php aspx pdf doc docx xls xlsx csv txt log png jpg jpeg 
 
 @leaf
 def chunk_end(chars: Array, at: int) -> int:
-    """Where the stretch without spaces ends."""
-    while kind(chars, at) > NEWLINE and kind(chars, at) != IDEOGRAPH and not ends_chunk(chars[at]):
+    """Where the chunk without spaces ends."""
+    while not kind(chars, at) & (WHITE | IDEOGRAPH) and not ends_chunk(chars[at]):
         at += 1
     return at
 
@@ -41,32 +44,34 @@ def ends_chunk(char: int) -> bool:
 
 @leaf
 def is_noise(chars: Array, start: int, end: int) -> bool:
-    """Whether a whole stretch is to be passed over."""
+    """Whether a whole chunk is to be passed over."""
     slashes = switches = strays = letters = 0
     for at in range(start, end):
         char, before, after = chars[at], kind(chars, at - 1), kind(chars, at + 1)
-        letters = letters + 1 if kind(chars, at) >= DIGIT else 0
-        if letters > LONGEST_WORD or (char == _COMMA and packed(chars, max(at - 7, start), at) == _BASE64):
+        letters = letters + 1 if kind(chars, at) & ALNUM else 0
+        if letters > LONGEST_WORD or (char == COMMA and packed(chars, max(at - 7, start), at) == _BASE64):
             return True
         if letters:
             switches += is_switch(before, kind(chars, at)) or (before == LOWER and kind(chars, at) == UPPER)
-        elif _is_address(chars, at, start) or (char == _EQUALS and before >= DIGIT and after > NEWLINE):
+        elif _is_address(chars, at, start) or (char == _EQUALS and before & ALNUM and not after & WHITE):
             return True
         elif char == SLASH:
-            slashes += after >= DIGIT
+            slashes += after & ALNUM != 0
         elif not among(char, (_PLUS, _EQUALS, _UNDERSCORE, HYPHEN)):
             strays += 1
-    is_path = slashes >= 2 and kind(chars, start) < DIGIT and SLASH in (chars[start], chars[start + 1])
+    is_path = slashes >= 2 and not kind(chars, start) & ALNUM and SLASH in (chars[start], chars[start + 1])
     return is_path or (end - start >= 20 and strays <= 4 and 5 * switches >= end - start)
 
 
 @leaf
 def code_end(chars: Array, start: int, end: int) -> int:
     """Where noise ends if it could be a keyword, like "example.com" or "zq81xk27"; else `start`."""
-    while end > start and kind(chars, end - 1) < DIGIT:
+    while end > start and not kind(chars, end - 1) & ALNUM:
         end -= 1
     for at in range(start, end):
-        if end - start > LONGEST_WORD or (kind(chars, at) < DIGIT and not among(chars[at], (DOT, HYPHEN))):
+        if end - start > LONGEST_WORD or (
+            not kind(chars, at) & ALNUM and not among(chars[at], (DOT, HYPHEN))
+        ):
             return start
     return end
 
@@ -74,7 +79,7 @@ def code_end(chars: Array, start: int, end: int) -> int:
 @leaf
 def is_switch(before: int, after: int) -> bool:
     """Whether a letter meets a digit. Serial numbers and hashes do so again and again."""
-    return min(before, after) == DIGIT and before != after
+    return (before == DIGIT and after & LETTER != 0) or (after == DIGIT and before & LETTER != 0)
 
 
 @leaf
@@ -82,9 +87,9 @@ def _is_address(chars: Array, at: int, start: int) -> bool:
     """Whether the symbol at an offset gives away a URL, an e-mail address, a handle or a file name."""
     if chars[at] == _COLON:
         return chars[at + 1] == SLASH and chars[at + 2] == SLASH
-    if kind(chars, at + 1) < DIGIT:
+    if not kind(chars, at + 1) & ALNUM:
         return False
-    if chars[at] != DOT or kind(chars, at - 1) < DIGIT:
+    if chars[at] != DOT or not kind(chars, at - 1) & ALNUM:
         return chars[at] in (_AT, _BACKSLASH)
     end = word_end(chars, at + 1)
     suffix = packed(chars, at + 1, end)

@@ -3,78 +3,142 @@
 import numpy as np
 
 from kp_core.analysis import lexicon as lx
+from kp_core.analysis import tags
 from kp_core.analysis import tokens as tk
-from kp_core.analysis.characters import pack
-from kp_core.analysis.sentences import is_capitalised
-from kp_core.compiled import Array, Record, leaf
-from kp_core.tables import find, text_hash
+from kp_core.analysis.characters import ALNUM, AMPERSAND, BRACKET, DIGIT, HYPHEN, fold, kind, word_end
+from kp_core.analysis.lexicon import Lexicon
+from kp_core.analysis.words import joint_rule, traits_of
+from kp_core.compiled import Array, Record, inline, leaf
+from kp_core.tables import ZERO
 
-_ING, _ED = pack("ing ed")
-_BASED = np.uint64(text_hash("based"))
 _LABEL_TOKENS = 6
-_TITLE_TOKENS = 16
 _EVIDENCE_TOKENS = 400
-_SPECIAL = lx.PARTICLE | lx.CONJUNCTION
+_AMPERSAND, _BRACKET = map(np.uint64, (AMPERSAND, BRACKET))
+_SPECIAL = lx.UNIT | lx.HONORIFIC | lx.ENDS_LOAN
 
 
 @leaf
-def settle(tokens: Array, spellings: Array) -> None:
-    """Correct the tags of one text."""
+def correct_tags(chars: Array, tokens: Array, lexicon: Lexicon) -> None:
+    """Correct the tags of one text, and flag the pairs of words that count as one."""
     for at in range(1, len(tokens) - 1):
         before, token, after = tokens[at - 1], tokens[at], tokens[at + 1]
-        if (
-            (token.look == tk.SMALL)
-            & (token.tag != tk.VERB)
-            & (token.traits & _SPECIAL == 0)
-            & ((token.tag > tk.PARTICIPLE) | (token.traits & lx.FUNCTION == 0))
-        ):
+        if (before.traits & lx.HAS_JOINT != 0) & tk.is_nominal(token):
+            rule = joint_rule(lexicon.entries, before.form, token.stem, token.stem_length)
+            token.flags |= tk.FUSED if rule & (lx.SOLID_RULE | lx.HYPHEN_RULE) else 0
+        if _is_ordinary(token):
             continue
-        if token.look > tk.MIXED:
-            if token.look == tk.NUMERAL:
-                token.tag = tk.NAME if _numbers_a_name(before, token, after) else tk.NUMBER
-            else:
-                token.tag = tk.OTHER
-        elif token.traits & (lx.PARTICLE | lx.CONJUNCTION) and _is_inside_name(
-            before, token, after, spellings
-        ):
-            token.tag, token.traits, token.look = tk.NAME, lx.KNOWN, tk.CAPITAL
+        if not tk.is_word(token):
+            token.tag = tags.NUMBER if token.shape == tk.NUMERAL else tags.OTHER
+        elif _is_measure(chars, before, token, after, lexicon.words):
+            token.tag = tags.NUMBER
+        elif token.traits & lx.ENDS_LOAN and _is_loan(before, token, lexicon.entries):
+            before.tag, before.traits, token.tag = tags.ADJECTIVE, lx.KNOWN, tags.ADJECTIVE
+            token.flags |= tk.BOUND
+        elif token.traits & lx.HONORIFIC and token.shape != tk.LOWERCASE and not tk.is_acronym(token):
+            token.tag = tags.OTHER
         elif token.traits & lx.FUNCTION:
-            if token.look != tk.SMALL and _is_also_name(before, token):
-                token.tag, token.traits = tk.NAME, lx.KNOWN
-            elif token.tag <= tk.PARTICIPLE:
-                token.tag = tk.OTHER
-        elif (
-            token.tag == tk.VERB and before.tag <= tk.PARTICIPLE and not before.cut and token.look != tk.MIXED
-        ):
-            token.tag = _verb_in_phrase(before, token, after)
-        elif token.look != tk.SMALL:
-            _settle_capitals(before, token, after)
-    _settle_openings(tokens)
+            _correct_function_word(before, token, after)
+        elif token.shape != tk.LOWERCASE:
+            _correct_capitalised(before, token, after)
+    _correct_openings(tokens)
     if len(tokens) <= _LABEL_TOKENS:
-        _rescue(tokens)
+        _find_noun_in_label(tokens)
+
+
+@inline
+def _is_ordinary(token: Record) -> bool:
+    """Whether no rule concerns a token, which is so for most."""
+    is_misplaced = tk.is_nominal(token) & (token.traits & lx.FUNCTION != 0)
+    is_special = (token.traits & _SPECIAL != 0) | (token.flags & tk.DIGITS != 0)
+    is_plain = (token.shape == tk.LOWERCASE) | (token.tag == tags.OTHER) & tk.is_punctuation(token)
+    return is_plain & (not is_misplaced) & (not is_special)
 
 
 @leaf
-def _settle_capitals(before: Record, token: Record, after: Record) -> None:
-    if token.traits & lx.DATE and before.look == tk.SMALL and before.tag <= tk.NAME:
-        token.tag = tk.OTHER  # "the meeting Tuesday"
-    elif token.traits & lx.VAGUE and (is_capitalised(token) or _opens_name(token, after)):
+def _is_measure(chars: Array, before: Record, token: Record, after: Record, words: Array) -> bool:
+    """Whether a word is a unit beside its number, or holds both: "500 mg", "Size 8", "12-cup"."""
+    if token.flags & tk.DIGITS and kind(chars, token.start) == DIGIT:
+        unit = token.start
+        while unit < token.end and (kind(chars, unit) == DIGIT or not kind(chars, unit) & ALNUM):
+            unit += 1
+        is_symbol = word_end(chars, unit) - unit == 1 and fold(chars, unit - 1) != HYPHEN  # "3M", "5G".
+        return not is_symbol and traits_of(chars, unit, word_end(chars, unit), words) & lx.UNIT != 0
+    if not token.traits & lx.UNIT or (tk.is_capitalised(token) and tk.is_capitalised(after)):
+        return False
+    follows_number = before.tag == tags.NUMBER and (before.shape == tk.NUMERAL or not tk.is_nominal(after))
+    is_quantity = follows_number and not (before.traits & lx.UNIT and token.letters > 2)
+    return is_quantity or (after.shape == tk.NUMERAL and token.flags & tk.HEADLINE != 0 and token.letters > 3)
+
+
+@leaf
+def _is_loan(left: Record, right: Record, entries: Array) -> bool:
+    return lx.rules(entries, tk.append_key(tk.append_key(ZERO, left), right)) & lx.LOAN != 0
+
+
+@leaf
+def _correct_function_word(before: Record, token: Record, after: Record) -> None:
+    """A function word stands in no phrase, unless it is a name: "the US", "Theresa May", "vitamin A"."""
+    if token.shape == tk.LOWERCASE:
+        is_name = False
+    elif not token.traits & lx.ALSO_NAME:  # "Formula One"
+        follows_name = (tk.has_capital(before) and tk.is_noun(before)) or before.form == _AMPERSAND
+        is_last = not tk.has_capital(after) and not tk.is_nominal(after) and after.tag != tags.DETERMINER
+        is_name = (
+            follows_name
+            and is_last
+            and tk.is_capitalised(token)
+            and token.tag != tags.DETERMINER
+            and token.letters > 2
+        )
+    elif token.shape == tk.CAPITALS:
+        is_name = token.flags & tk.DOTTED != 0 or not token.flags & tk.HEADLINE or tk.is_noun(token)
+    elif token.letters > 1:
+        is_name = (
+            tk.is_capitalised(token) and tk.is_noun(token) and tk.has_capital(before) and tk.is_noun(before)
+        )
+    else:
+        is_name = (
+            tk.is_capitalised(token)
+            and tk.is_noun(before)
+            and (tk.is_noun(token) or token.flags & tk.DOTTED != 0)
+        )
+    if is_name:
+        token.tag, token.traits = tags.NAME, lx.KNOWN | token.traits & lx.PLACE
+    elif tk.is_nominal(token):
+        token.tag = tags.OTHER
+
+
+@leaf
+def _correct_capitalised(before: Record, token: Record, after: Record) -> None:
+    opens_name = token.capitals >= 20 and (
+        tk.is_capitalised(after) or (tk.has_capital(after) and after.capitals > 95)
+    )
+    is_defined = before.form == _BRACKET and tk.is_acronym(token)
+    if token.traits & lx.DATE and before.shape == tk.LOWERCASE and tk.is_noun(before):
+        token.tag = tags.OTHER  # "the meeting Tuesday"
+    elif token.traits & lx.VAGUE and (tk.is_capitalised(token) or opens_name):
         token.traits &= ~lx.VAGUE  # "New York"
-        token.tag = tk.NAME
-    elif token.look == tk.MIXED or token.marks & (tk.DIGITS | tk.DOTTED):
-        token.tag = token.tag if token.tag <= tk.ADJECTIVE and token.marks & tk.COMPOUND else tk.NAME
+        token.tag = tags.NAME
+    elif token.shape == tk.MIXED or token.flags & (tk.DIGITS | tk.DOTTED) or is_defined:
+        token.tag = token.tag if tk.is_nominal(token) and token.flags & tk.HYPHENATED else tags.NAME
+    elif not tk.is_nominal(token) and tk.is_capitalised(token) and before.shape != tk.PUNCTUATION:
+        token.tag = (
+            tags.NAME if tk.is_capitalised(before) or tk.is_capitalised(after) else token.tag
+        )  # "Six Nations"
 
 
 @leaf
-def _settle_openings(tokens: Array) -> None:
+def _correct_openings(tokens: Array) -> None:
     """A title or a first word is hard to tag: "Heat pumps in winter". The text may show the pair as nouns."""
-    title_end = 1
-    while title_end < len(tokens) - 1 and tokens[title_end].look != tk.STOP:
-        title_end += 1
-    for at in range(1, len(tokens) - 1):
+    in_title = True
+    for at in range(1, min(len(tokens) - 1, _EVIDENCE_TOKENS)):
         token = tokens[at]
-        is_hard = (token.marks & tk.OPENS != 0) | (at < title_end <= _TITLE_TOKENS)
-        if is_hard & (token.tag == tk.VERB) & (token.traits & lx.FUNCTION == 0):
+        in_title &= token.shape != tk.STOP
+        if (
+            (in_title | (token.flags & tk.OPENS != 0))
+            & (token.tag == tags.VERB)
+            & (token.traits & lx.FUNCTION == 0)
+        ):
             token.tag = _tag_elsewhere(tokens, at)
 
 
@@ -82,76 +146,26 @@ def _settle_openings(tokens: Array) -> None:
 def _tag_elsewhere(tokens: Array, at: int) -> int:
     """The tag that a verb has where it stands in a phrase beside one of the same neighbours, if it does."""
     for other in range(1, min(len(tokens) - 1, _EVIDENCE_TOKENS)):
-        if tokens[other].stem == tokens[at].stem and tokens[other].tag <= tk.PARTICIPLE:
+        if tokens[other].key == tokens[at].key and tk.is_nominal(tokens[other]):
             for side in (-1, 1):
                 neighbour = tokens[other + side]
-                if neighbour.stem == tokens[at + side].stem and neighbour.tag <= tk.PARTICIPLE:
+                if neighbour.key == tokens[at + side].key and tk.is_nominal(neighbour):
                     return tokens[other].tag
-    return tk.VERB
+    return tags.VERB
 
 
 @leaf
-def _opens_name(token: Record, after: Record) -> bool:
-    return token.capitals >= 20 and after.look != tk.SMALL and (is_capitalised(after) or after.capitals > 95)
-
-
-@leaf
-def _is_inside_name(before: Record, token: Record, after: Record, spellings: Array) -> bool:
-    """Whether a small word belongs to a name: "bin Laden", "Trinidad and Tobago"."""
-    if after.look != tk.CAPITAL:
-        return False
-    if token.traits & lx.PARTICLE:
-        return not token.marks & tk.HEADLINE or after.capitals > 50 or not after.traits & lx.KNOWN
-    pair = (before.form * token.power + token.form) * after.power + after.stem
-    return before.look == tk.CAPITAL and spellings[find(spellings, pair)].rule & lx.COUPLE != 0
-
-
-@leaf
-def _rescue(tokens: Array) -> None:
+def _find_noun_in_label(tokens: Array) -> None:
     """A label of a few words names something, even if the tagger saw no noun: "Running", "Wireless"."""
     for at in range(1, len(tokens) - 1):
-        if tokens[at].tag <= tk.NAME or tokens[at].traits & lx.FUNCTION or tokens[at].look == tk.STOP:
+        token = tokens[at]
+        if (
+            tk.is_noun(token)
+            or token.traits & lx.FUNCTION
+            or token.shape == tk.STOP
+            or token.tag == tags.NUMBER
+        ):
             return
     for at in range(1, len(tokens) - 1):
-        if tokens[at].look <= tk.MIXED:
-            tokens[at].tag = tk.NOUN
-
-
-@leaf
-def _verb_in_phrase(before: Record, verb: Record, after: Record) -> int:
-    """The tag of a verb after a modifier or noun: "load balancing", "rule based system", "Frying Pan"."""
-    modifies = after.tag <= tk.PARTICIPLE and after.look <= tk.MIXED and not after.traits & lx.FUNCTION
-    if verb.tail & 0xFFFFFF == _ING and before.tag != tk.NAME:
-        closes = after.look == tk.STOP or after.look == tk.PUNCTUATION or after.tag == tk.VERB
-        if closes and verb.profile & (1 << tk.NOUN):
-            return tk.NOUN
-        is_label = verb.marks & tk.HEADLINE and not before.traits & (lx.GENERIC | lx.INVARIANT)
-        return tk.PARTICIPLE if modifies and is_label and verb.end - verb.start > 5 else tk.VERB
-    is_past = verb.tail & 0xFFFF == _ED and before.tag == tk.ADJECTIVE
-    return tk.PARTICIPLE if modifies and (is_past or verb.form == _BASED) else tk.VERB
-
-
-@leaf
-def _numbers_a_name(before: Record, number: Record, after: Record) -> bool:
-    """Whether a number ends a name: "Boeing 747", but not "May 5" or "Leeds 40 men"."""
-    if before.tag > tk.NAME or before.look > tk.MIXED or number.letters > 4 or not number.marks & tk.DIGITS:
-        return False
-    if before.traits & (lx.DATE | lx.TITLE | lx.FILLER) or after.traits & lx.DATE:
-        return False
-    if after.look == tk.SMALL and (after.cut or after.traits & lx.FILLER):
-        return False
-    if number.end - number.start == 1 and after.tag == tk.NOUN and not before.cut:
-        return True  # "type 2 diabetes"
-    return before.look != tk.SMALL and not before.traits & lx.GENERIC
-
-
-@leaf
-def _is_also_name(before: Record, token: Record) -> bool:
-    """Whether a function word is a name here: "the US", "U.S.", "Theresa May", "vitamin A"."""
-    if token.look == tk.CAPITALS:
-        is_plain = not token.marks & tk.HEADLINE or token.tag <= tk.NAME
-        return token.traits & lx.ACRONYM != 0 and (token.marks & tk.DOTTED != 0 or is_plain)
-    is_name = token.traits & lx.ACRONYM != 0 and is_capitalised(token) and before.look <= tk.MIXED
-    if token.end - token.start > 2:
-        return is_name and token.tag <= tk.NAME and before.tag == tk.NAME
-    return is_name and before.tag <= tk.NAME and (token.tag <= tk.NAME or token.marks & tk.DOTTED != 0)
+        if tk.is_word(tokens[at]):
+            tokens[at].tag = tags.NOUN

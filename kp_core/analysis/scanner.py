@@ -1,16 +1,20 @@
 """The scanner: code points to tokens, in one pass."""
 
 from kp_core.analysis import lexicon as lx
+from kp_core.analysis import tags
 from kp_core.analysis import tokens as tk
 from kp_core.analysis.characters import (
+    ALNUM,
     APOSTROPHE,
     BLANK,
-    DIGIT,
+    COMMA,
     DOT,
     IDEOGRAPH,
+    LETTER,
     LOWER,
     NEWLINE,
     UPPER,
+    WHITE,
     among,
     fold,
     kind,
@@ -23,12 +27,13 @@ from kp_core.analysis.lexicon import Lexicon
 from kp_core.analysis.noise import LONGEST_WORD, chunk_end, code_end, ends_chunk, is_noise
 from kp_core.analysis.words import identify, word_hash
 from kp_core.compiled import Array, Record, inline, int64, leaf
-from kp_core.tables import BASE, ONE, ZERO, extend
+from kp_core.tables import ZERO, extend
 
 _STOPS = tuple(map(ord, ".!?:|•…。\t\f\u2029"))
-_COMMA, _LINE_FEED, _RETURN = map(ord, ",\n\r")
+_LINE_FEED, _RETURN = map(ord, "\n\r")
 (_NET,) = pack("net")
-_COMMON = 5  # A word capitalised less often than this, in percent, is only capitalised to open a sentence.
+_ORDINARY = 15
+"""A word that is capitalised in fewer than this percentage of its uses has a capital to open a sentence."""
 
 
 @leaf
@@ -39,38 +44,37 @@ def scan(chars: Array, start: int, end: int, lexicon: Lexicon, tokens: Array, co
     Its first and last tokens are STOPs, so that every word has neighbours.
     """
     count = _add(tokens, count, start, start, tk.STOP)
-    at = line = chunk = checked = start
-    chunk_count, wrapped = count, 0
+    at = line = start
+    chunk, chunk_count = start, count  # Where the text since the last space starts, and its first token.
+    checked = start  # Chunks up to this offset have been checked for noise.
+    line_length = 0  # Of the line that has just ended; zero once the next one has a token.
     while at < end:
         first = kind(chars, at)
-        if first <= NEWLINE:
+        if first & WHITE:
             if first == NEWLINE and not (chars[at] == _RETURN and chars[at + 1] == _LINE_FEED):
-                if wrapped or tokens[count - 1].end <= line:
+                if line_length or tokens[count - 1].end <= line:
                     count = _add_stop(tokens, count, at)
-                wrapped, line = max(tokens[count - 1].end - line, 0), at + 1
+                line_length, line = max(tokens[count - 1].end - line, 0), at + 1
             at += 1
             chunk, chunk_count = at, count
             continue
         following = _read(chars, at, lexicon, tokens, count)
-        token = tokens[count]
-        if (wrapped or tokens[count - 1].marks & tk.DOTTED) and _opens(tokens[count - 1], token, wrapped):
+        token, previous = tokens[count], tokens[count - 1]
+        if (line_length or previous.flags & tk.DOTTED) and _opens_sentence(previous, token, line_length):
             tokens[count + 1] = token
             chunk_count = count = _add(tokens, count, at, at, tk.STOP)
             token = tokens[count]
-        count, wrapped = count + 1, 0
-        if chars[following] == BLANK and token.look <= tk.CAPITAL and not token.marks:
+        count, line_length = count + 1, 0
+        if chars[following] == BLANK and _is_plain(token):
             following += 1  # Most tokens take this way.
             chunk, chunk_count = following, count
-        elif token.look == tk.UNSPACED or ends_chunk(chars[following - 1]):
+        elif token.shape == tk.UNSPACED or ends_chunk(chars[following - 1]):
             chunk, chunk_count = following, count
-        elif following > checked and _is_odd(chars, token):
+        elif following > checked and _may_be_noise(chars, token):
             checked = chunk_end(chars, following)
             if is_noise(chars, chunk, checked):
                 following = checked - (chars[checked - 1] == DOT and checked > following)
-                count = _add(tokens, chunk_count, chunk, following, tk.NOISE)
-                if code_end(chars, chunk, following) > chunk:  # So that a user's list can name it.
-                    noise = tokens[chunk_count]
-                    noise.stem, noise.power = word_hash(chars, chunk, code_end(chars, chunk, following))
+                count = _add_noise(chars, tokens, chunk_count, chunk, following)
         at = following
     return _add_stop(tokens, count, end)
 
@@ -79,71 +83,75 @@ def scan(chars: Array, start: int, end: int, lexicon: Lexicon, tokens: Array, co
 def _read(chars: Array, start: int, lexicon: Lexicon, tokens: Array, count: int) -> int:
     """Write the token that starts at an offset, and return its end."""
     first = kind(chars, start)
-    if first < DIGIT and not (chars[start] == DOT and _is_dot_net(chars, start)):
-        return _read_symbols(chars, start, tokens, count)
+    if not first & ALNUM and not (chars[start] == DOT and _is_dot_net(chars, start)):
+        return _read_symbols(chars, start, lexicon.grammar.has_possessive, tokens, count)
     tail = int64(fold(chars, start))
-    at, form, power = start + 1, extend(ZERO, tail), BASE
+    at, form = start + 1, extend(ZERO, tail)
     while kind(chars, at) == LOWER:
-        form, power, tail = extend(form, fold(chars, at)), power * BASE, tail << 8 | fold(chars, at) & 0xFF
+        form, tail = extend(form, fold(chars, at)), tail << 8 | fold(chars, at) & 0xFF
         at += 1
-    _add(tokens, count, start, at, tk.CAPITAL if first == UPPER else tk.SMALL)
-    token, last_part, following = tokens[count], start, kind(chars, at)
-    token.form, token.power, token.tail, token.letters = form, power, tail, at - start
-    is_simple = following <= NEWLINE or (chars[at] == _COMMA and chars[at + 1] == BLANK)
-    if not is_simple or first < LOWER or at - start > LONGEST_WORD:
-        last_part = read_word(chars, token, lexicon.words)
-    token.stem = token.form
-    if token.look <= tk.MIXED:
+    _add(tokens, count, start, at, tk.CAPITALISED if first == UPPER else tk.LOWERCASE)
+    token, last_part = tokens[count], start
+    token.form, token.tail, token.letters, token.stem_length = form, tail, at - start, at - start
+    is_simple = kind(chars, at) & WHITE or (chars[at] == COMMA and chars[at + 1] == BLANK)
+    if not is_simple or not first & LETTER or at - start > LONGEST_WORD:
+        last_part = read_word(chars, token, lexicon)
+    token.key = token.stem = token.form
+    token.key_length = token.stem_length
+    if tk.is_word(token):
         identify(chars, token, last_part, lexicon)
-    elif token.look == tk.CONTRACTION:
+    elif token.shape == tk.CONTRACTION:
         token.traits = lx.KNOWN | lx.FUNCTION
     return token.end
 
 
 @leaf
-def _read_symbols(chars: Array, start: int, tokens: Array, count: int) -> int:
-    """A run of punctuation or of unspaced script is one token."""
-    at, first, look = start, kind(chars, start), tk.PUNCTUATION
-    if (
-        is_possessive(chars, start)
-        and tokens[count - 1].end == start
-        and tokens[count - 1].look <= tk.NUMERAL
-    ):
-        at, look = start + 2, tk.POSSESSIVE
-    elif _is_plural_possessive(chars, start, tokens[count - 1]):
-        at, look = start + 1, tk.POSSESSIVE
-    else:
-        while kind(chars, at) == first and not _is_dot_net(chars, at):
-            look = tk.UNSPACED if first == IDEOGRAPH else tk.STOP if among(chars[at], _STOPS) else look
-            at += 1
-            if ends_chunk(chars[at - 1]):
-                break
-    _add(tokens, count, start, at, look)
-    if look == tk.PUNCTUATION:
-        tokens[count].form = extend(ZERO, fold(chars, start))
-    elif look == tk.POSSESSIVE:
-        tokens[count].stem = ZERO  # It leaves a phrase's hash as it is.
+def _read_symbols(chars: Array, start: int, has_possessive: bool, tokens: Array, count: int) -> int:
+    """A run of punctuation or of unspaced script is one token. So is a possessive ending."""
+    at, first, shape, before = start, kind(chars, start), tk.PUNCTUATION, tokens[count - 1]
+    if has_possessive and fold(chars, start) == APOSTROPHE and before.end == start:
+        if is_possessive(chars, start) and (tk.is_word(before) or before.shape == tk.NUMERAL):
+            at, shape = start + 2, tk.POSSESSIVE
+        elif tk.is_plural(before) and chars[at + 1] == BLANK:
+            at, shape = start + 1, tk.POSSESSIVE
+    while shape != tk.POSSESSIVE and kind(chars, at) == first and not _is_dot_net(chars, at):
+        shape = tk.UNSPACED if first == IDEOGRAPH else tk.STOP if among(chars[at], _STOPS) else shape
+        at += 1
+        if ends_chunk(chars[at - 1]):
+            break
+    _add(tokens, count, start, at, shape)
+    token = tokens[count]
+    if shape == tk.PUNCTUATION:
+        token.form = token.stem = token.key = extend(ZERO, fold(chars, start))
+        token.stem_length = token.key_length = 1
     return at
 
 
 @inline
-def _add(tokens: Array, count: int, start: int, end: int, look: int) -> int:
+def _add(tokens: Array, count: int, start: int, end: int, shape: int) -> int:
+    """Append a token that leaves the hashes of a phrase as they are."""
     token = tokens[count]
-    token.form = token.stem = extend(ZERO, look)
-    token.power, token.start, token.end, token.look, token.tag = ONE, start, end, look, tk.OTHER
-    token.entry = token.traits = token.ending = token.cut = token.capitals = token.profile = token.marks = 0
-    token.letters = token.tail = 0
+    token.form, token.stem, token.key = extend(ZERO, shape), ZERO, ZERO
+    token.start, token.end, token.shape, token.tag = start, end, shape, tags.OTHER
+    token.entry = token.tail = token.traits = token.ending = token.vector = token.cut = token.capitals = 0
+    token.tag_set = token.likely = token.frequency = token.foreignness = token.flags = token.letters = 0
+    token.topicality = token.stem_length = token.key_length = 0
     return count + 1
 
 
 @leaf
 def _add_stop(tokens: Array, count: int, at: int) -> int:
-    return count if tokens[count - 1].look == tk.STOP else _add(tokens, count, at, at, tk.STOP)
+    return count if tokens[count - 1].shape == tk.STOP else _add(tokens, count, at, at, tk.STOP)
 
 
 @leaf
-def _is_plural_possessive(chars: Array, at: int, before: Record) -> bool:
-    return fold(chars, at) == APOSTROPHE and before.end == at and before.cut > 0 and chars[at + 1] == BLANK
+def _add_noise(chars: Array, tokens: Array, count: int, start: int, end: int) -> int:
+    """Noise that could be a keyword gets hashes, so that a user's list can name it."""
+    _add(tokens, count, start, end, tk.NOISE)
+    token = tokens[count]
+    token.stem, token.stem_length = word_hash(chars, start, code_end(chars, start, end))
+    token.key, token.key_length = token.stem, token.stem_length
+    return count + 1
 
 
 @leaf
@@ -151,37 +159,44 @@ def _is_dot_net(chars: Array, at: int) -> bool:
     """Whether ".NET" starts here, the one common name that starts with a dot."""
     return (
         chars[at] == DOT
-        and kind(chars, at - 1) < DIGIT
+        and not kind(chars, at - 1) & ALNUM
         and chars[at - 1] != DOT
         and packed(chars, at + 1, word_end(chars, at + 1)) == _NET
     )
 
 
 @inline
-def _is_odd(chars: Array, token: Record) -> bool:
-    """Whether the stretch around a token deserves a closer look. Words before a comma or space do not."""
-    if token.look > tk.CAPITAL or token.marks:
-        return token.look < tk.PUNCTUATION or token.look == tk.NOISE or kind(chars, token.end) > NEWLINE
-    return (
-        chars[token.end] != BLANK
-        and kind(chars, token.end) > NEWLINE
-        and kind(chars, token.end + 1) > NEWLINE
-    )
+def _is_plain(token: Record) -> bool:
+    return ((token.shape == tk.LOWERCASE) | (token.shape == tk.CAPITALISED)) & (token.flags == 0)
+
+
+@inline
+def _may_be_noise(chars: Array, token: Record) -> bool:
+    """Whether the chunk around a token must be checked. That of a word before a comma or space need not."""
+    runs_on = not kind(chars, token.end) & WHITE
+    if _is_plain(token):
+        return runs_on and not kind(chars, token.end + 1) & WHITE
+    return runs_on or not tk.is_punctuation(token)
 
 
 @leaf
-def _opens(previous: Record, token: Record, line_length: int) -> bool:
+def _opens_sentence(previous: Record, token: Record, line_length: int) -> bool:
     """Whether a sentence starts after an abbreviation, or after a line of this length, if not zero.
 
     A line of a hard-wrapped paragraph runs on; a heading or an item of a list does not.
     """
-    if previous.look == tk.STOP or token.look > tk.CONTRACTION:
+    starts_word = tk.is_word(token) or token.shape == tk.NUMERAL or token.shape == tk.CONTRACTION
+    if previous.shape == tk.STOP or not starts_word:
         return False
-    is_common = token.look == tk.CAPITAL and token.traits & lx.KNOWN != 0 and token.capitals < _COMMON
+    is_ordinary = (
+        token.shape == tk.CAPITALISED and token.traits & lx.KNOWN != 0 and token.capitals < _ORDINARY
+    )
     if not line_length:
-        return is_common and not previous.traits & lx.TITLE
-    if previous.traits & lx.FUNCTION or previous.look == tk.PUNCTUATION:
-        return is_common and previous.look == tk.PUNCTUATION
-    if token.look == tk.SMALL:
+        is_letter = previous.letters == 1 and previous.shape == tk.CAPITALISED  # "vitamin C.", "John F."
+        is_opener = is_ordinary and (is_letter or token.traits & lx.FUNCTION != 0 or token.capitals < 5)
+        return is_opener and not previous.traits & (lx.HONORIFIC | lx.JOINER)
+    if previous.traits & lx.FUNCTION or previous.shape == tk.PUNCTUATION:
+        return is_ordinary and previous.shape == tk.PUNCTUATION
+    if token.shape == tk.LOWERCASE:
         return line_length < 20 and not token.traits & lx.FUNCTION
-    return not 45 <= line_length <= 100 or (is_common and previous.look == tk.SMALL)
+    return not 45 <= line_length <= 100 or (is_ordinary and previous.shape == tk.LOWERCASE)

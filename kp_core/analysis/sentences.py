@@ -1,30 +1,47 @@
 """Sentences: where they open, and whether their capitals mean anything."""
 
 from kp_core.analysis import lexicon as lx
+from kp_core.analysis import tags
 from kp_core.analysis import tokens as tk
-from kp_core.compiled import Array, Record, inline, leaf
+from kp_core.compiled import Array, leaf
 
 
 @leaf
 def mark_sentences(tokens: Array) -> None:
-    """Mark the first word of each sentence, and every token of a headline."""
-    first = words = small = 0
+    """Flag the first word of each sentence, and every token of a headline."""
+    first = words = 0
+    is_prose = False
     for at in range(len(tokens)):
         token = tokens[at]
-        if token.look == tk.STOP:
-            if words >= 2 and not small:
-                for inside in range(first, at):
-                    tokens[inside].marks |= tk.HEADLINE
-            first, words, small = at + 1, 0, 0
-        elif not small and (token.look <= tk.MIXED or token.look == tk.CONTRACTION):
-            token.marks |= tk.OPENS if not words else 0
+        if token.shape == tk.STOP:
+            if words >= 2 and not is_prose:
+                _mark_headline(tokens[first:at])
+            first, words, is_prose = at + 1, 0, False
+        elif not is_prose and (tk.is_word(token) or token.shape == tk.CONTRACTION):
+            token.flags |= tk.OPENS if not words else 0
             words += 1
-            small += token.look == tk.SMALL and (not token.traits & lx.FUNCTION or token.tag == tk.VERB)
+            stays_small = token.traits & (lx.FUNCTION | lx.PARTICLE | lx.UNIT) != 0 and token.tag != tags.VERB
+            is_prose = token.shape == tk.LOWERCASE and not stays_small and not token.flags & tk.DIGITS
 
 
-@inline
-def is_capitalised(token: Record) -> bool:
-    """Whether a word has capitals that neither a headline nor the start of a sentence explains."""
-    if token.look == tk.CAPITAL:
-        return not token.marks & (tk.OPENS | tk.HEADLINE)
-    return token.look == tk.MIXED or (token.look == tk.CAPITALS and not token.marks & tk.HEADLINE)
+@leaf
+def mark_typed(tokens: Array) -> None:
+    """A phrase that someone types is read as in the middle of a sentence, unless it is in ALL CAPS."""
+    shouted = words = 0
+    for at in range(len(tokens)):
+        words += tk.is_word(tokens[at])
+        shouted += tokens[at].shape == tk.CAPITALS
+    if shouted == words > 1:
+        _mark_headline(tokens)
+
+
+@leaf
+def _mark_headline(sentence: Array) -> None:
+    flags = tk.HEADLINE
+    for at in range(len(sentence)):
+        token = sentence[at]
+        is_code = token.flags & tk.DIGITS != 0 if token.shape != tk.NUMERAL else not token.flags & tk.DIGITS
+        if is_code or (at and token.traits & lx.UNIT and sentence[at - 1].shape == tk.NUMERAL):
+            flags |= tk.LISTING
+    for at in range(len(sentence)):
+        sentence[at].flags |= flags

@@ -1,47 +1,43 @@
-"""spaCy: the teacher of the fast tagger, and an analyzer in its own right. It tags the scanner's tokens."""
+"""spaCy: the teacher of the fast tagger, and an analyzer in its own right."""
 
-from collections.abc import Iterable, Iterator, Mapping
+import re
+from collections.abc import Iterator, Sequence
 from functools import cache
 from importlib import import_module
-from itertools import pairwise
 from pathlib import Path
 from threading import Lock
 from typing import Any, NamedTuple
 
-import numpy as np
 import spacy
 from spacy.tokens import Doc, Token
 
-from kp_core.analysis import tokens as tk
-from kp_core.analysis.batch import Batch, settle_tags
-from kp_core.analysis.characters import decode
-from kp_core.analysis.lexicon import Lexicon
+from kp_core.analysis import tags
 from kp_core.errors import ModelError
 
-_PIECE_TOKENS = 600
+_PASSAGE = re.compile(r"\S(?:(?!\n\s*\n).){0,3000}(?:(?<=\s)|$|(?=\s))|\S{1,3000}", re.DOTALL)
+"""A paragraph, or as much of one as the parser has memory for."""
 _TAGS = {
-    "NOUN": tk.NOUN,
-    "PROPN": tk.NAME,
-    "ADJ": tk.ADJECTIVE,
-    "VERB": tk.VERB,
-    "AUX": tk.VERB,
-    "NUM": tk.NUMBER,
-    "DET": tk.DETERMINER,
-    "PRON": tk.DETERMINER,
+    "NOUN": tags.NOUN,
+    "PROPN": tags.NAME,
+    "ADJ": tags.ADJECTIVE,
+    "VERB": tags.VERB,
+    "AUX": tags.VERB,
+    "NUM": tags.NUMBER,
+    "DET": tags.DETERMINER,
+    "PRON": tags.DETERMINER,
 }
 
 
-class Dictionary(NamedTuple):
-    """Words that a corpus may lack."""
+class Label(NamedTuple):
+    """What the teacher says of the word that starts at an offset of a text."""
 
-    profiles: Mapping[str, int] = {}
-    """Base forms, each with a bit for each tag that it can take."""
-    singulars: Mapping[str, str] = {}
-    """Of irregular plurals."""
+    start: int
+    tag: int
+    lemma: str
 
 
 class Teacher:
-    """A spaCy pipeline."""
+    """A spaCy pipeline. Raises ModelError if it is not installed."""
 
     def __init__(self, pipeline: str) -> None:
         try:
@@ -54,34 +50,16 @@ class Teacher:
         self.name = pipeline
         self.language = self._nlp.lang or ""
 
-    def tag(self, batch: Batch, lexicon: Lexicon) -> list[str]:
-        """Set the tags of a batch, and return each token's lemma."""
-        lemmas: list[str] = []
-        for tags, more in self._label(_pieces(batch)):
-            batch.tokens["tag"][len(lemmas) : len(lemmas) + len(tags)] = tags
-            lemmas += more
-        settle_tags(batch.tokens, batch.bounds, lexicon.spellings)
-        return lemmas
-
-    def dictionary(self) -> Dictionary:
-        """What the lemmatizer's tables know, if it has any."""
-        lookups = getattr(dict(self._nlp.pipeline).get("lemmatizer"), "lookups", None)
-        if not lookups:
-            return Dictionary()
-        index, exceptions = lookups.get_table("lemma_index", {}), lookups.get_table("lemma_exc", {})
-        profiles: dict[str, int] = {}
-        for name, tag in (("noun", tk.NOUN), ("adj", tk.ADJECTIVE), ("verb", tk.VERB), ("adv", tk.OTHER)):
-            for word in filter(str.isalpha, index.get(name, ())):
-                profiles[word] = profiles.get(word, 0) | 1 << tag
-        plurals = {word: lemmas[0] for word, lemmas in exceptions.get("noun", {}).items()}
-        return Dictionary(
-            profiles, {word: lemma for word, lemma in plurals.items() if (word + lemma).isalpha()}
-        )
-
-    def _label(self, pieces: Iterable[list[str]]) -> Iterator[tuple[list[int], list[str]]]:
-        with self._lock, self._nlp.memory_zone():  # Forget new words afterwards.
-            for doc in self._nlp.pipe((Doc(self._nlp.vocab, words=words) for words in pieces), batch_size=8):
-                yield [_tag(token) for token in doc], [token.lemma_ for token in doc]
+    def label(self, texts: Sequence[str]) -> list[list[Label]]:
+        """The labels of each text's words, in reading order. A hyphenated compound counts as one word."""
+        passages = [(row, found) for row, text in enumerate(texts) for found in _PASSAGE.finditer(text)]
+        passages.sort(key=lambda passage: len(passage[1][0]))  # A transformer pads to the longest in a batch.
+        lines = (re.sub(r"[\s\ud800-\udfff]", " ", found[0]) for _, found in passages)
+        labels: list[list[Label]] = [[] for _ in texts]
+        with self._lock, self._nlp.memory_zone():  # The pipeline forgets new words afterwards.
+            for (row, found), doc in zip(passages, self._nlp.pipe(lines, batch_size=16), strict=True):
+                labels[row] += _labels(doc, found.start())
+        return [*map(sorted, labels)]
 
 
 @cache
@@ -110,23 +88,20 @@ def stop_words() -> dict[str, set[str]]:
     return found | {"ko": set()}
 
 
-def _pieces(batch: Batch) -> Iterator[list[str]]:
-    """The batch's tokens as runs of whole sentences, short enough for the parser's memory."""
-    text, tokens = decode(batch.chars).encode(errors="replace").decode(), batch.tokens  # No lone surrogates.
-    words = [
-        "X" if look == tk.NOISE else "".join(text[start:end].split()) or "."
-        for start, end, look in tokens[["start", "end", "look"]].tolist()
-    ]
-    for first, last in pairwise(batch.bounds.tolist()):
-        while first < last:
-            end = min(first + _PIECE_TOKENS, last)
-            stops = np.flatnonzero(tokens["look"][end - 1 : min(end + _PIECE_TOKENS, last)] == tk.STOP)
-            end += int(stops[0]) if len(stops) else 0
-            yield words[first:end]
-            first = end
+def _labels(doc: Doc, offset: int) -> Iterator[Label]:
+    """spaCy splits a compound at its hyphens. It gets the tag of its head, and no lemma."""
+    first = 0
+    while first < len(doc):
+        last = first
+        while last + 2 < len(doc) and doc[last + 1].text == "-" and " " not in doc[last : last + 3].text:
+            last += 2
+        word = doc[first : last + 1]
+        if not word.root.is_space:
+            yield Label(offset + word.start_char, _tag(word.root), word.root.lemma_ if last == first else "")
+        first = last + 1
 
 
 def _tag(token: Token) -> int:
     if token.pos_ == "VERB" and token.dep_ in ("amod", "compound") and token.head.i > token.i:
-        return tk.PARTICIPLE
-    return _TAGS.get(token.pos_, tk.OTHER)
+        return tags.PARTICIPLE
+    return _TAGS.get(token.pos_, tags.OTHER)

@@ -1,5 +1,7 @@
-"""Models: what is learnt from a corpus, and the folder that holds it."""
+"""Models, which are learnt from a corpus, and the scorer, which all models share."""
 
 from kp_core.model.folder import Model
+from kp_core.model.parts import Analyzer
+from kp_core.model.scorer import Scorer
 
-__all__ = ["Model"]
+__all__ = ["Analyzer", "Model", "Scorer"]

@@ -12,29 +12,14 @@ from typing import Any
 
 import numpy as np
 
-from kp_core.analysis.lexicon import ENDING_LENGTH, SPELLING, WORD, Lexicon
-from kp_core.analysis.tagger import ROW_BITS
 from kp_core.compiled import Array
 from kp_core.errors import ModelError
-from kp_core.ranking.features import FEATURES
-from kp_core.ranking.inputs import MEMBERSHIP, TERM, Corpus
-from kp_core.ranking.scoring import HIDDEN
+from kp_core.model import format1
+from kp_core.model.parts import ANALYZER, CORPUS, Analyzer, Layout, analyzer_of, corpus_of
+from kp_core.ranking.inputs import Corpus
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST = "model.json"
-
-_ARRAYS: dict[str, tuple[Any, tuple[int, ...]]] = {  # Type, and shape after the first axis.
-    "words": (WORD, ()),
-    "endings": (np.uint32, (ENDING_LENGTH,)),
-    "spellings": (SPELLING, ()),
-    "tagger": (np.uint64, ()),
-    "terms": (TERM, ()),
-    "salience": (np.float32, (2,)),
-    "memberships": (MEMBERSHIP, ()),
-    "starts": (np.int32, ()),
-    "topic_sizes": (np.float64, ()),
-    "scorer": (np.float32, (HIDDEN,)),
-}
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,10 +30,13 @@ class Model:
     folder: Path
     info: dict[str, Any] = field(repr=False)
     """How it was trained: language, documents, spaCy pipeline, tagger agreement, the topics' words."""
-    lexicon: Lexicon = field(repr=False)
-    tagger: Array = field(repr=False)
+    analyzer: Analyzer = field(repr=False)
     corpus: Corpus = field(repr=False)
-    scorer: Array = field(repr=False)
+
+    @property
+    def analyzer_id(self) -> str:
+        """The ID of the model whose analyzer it uses. One that has none uses each release's bundled one."""
+        return Model.bundled().id if _has_no_analyzer(self.info) else self.id
 
     @property
     def language(self) -> str:
@@ -87,37 +75,33 @@ class Model:
                 )
             if manifest["id"] != _identify(manifest):
                 raise ValueError(f"{MANIFEST} does not match its checksum")
-            arrays = {name: _map(folder, name, manifest["files"][f"{name}.npy"]) for name in _ARRAYS}
-            _check_indices(arrays)
             info = manifest["info"]
-            lexicon = Lexicon(
-                arrays["words"], arrays["endings"], arrays["spellings"], info["language"] == "en"
-            )
-            corpus = Corpus._make([*(arrays[name] for name in Corpus._fields[:-1]), int(info["documents"])])
+            corpus = corpus_of(_map(folder, manifest, CORPUS), int(info["documents"]))
+            if _has_no_analyzer(info):
+                analyzer = cls.bundled().analyzer
+            elif manifest["format"] == 1:
+                arrays = format1.migrate(_map(folder, manifest, format1.LAYOUT), info["topics"])
+                analyzer = analyzer_of(arrays, info["language"])
+            else:
+                analyzer = analyzer_of(_map(folder, manifest, ANALYZER), info["language"])
         except (OSError, ValueError, KeyError, TypeError) as error:
             raise ModelError(f"The model in {folder} is damaged ({error}). Copy or train it again") from error
-        return cls(manifest["id"], folder, info, lexicon, arrays["tagger"], corpus, arrays["scorer"])
+        return cls(manifest["id"], folder, info, analyzer, corpus)
 
     @classmethod
-    def save(
-        cls,
-        folder: Path,
-        info: dict[str, Any],
-        lexicon: Lexicon,
-        tagger: Array,
-        corpus: Corpus,
-        scorer: Array,
-    ) -> "Model":
+    def save(cls, folder: Path, info: dict[str, Any], analyzer: Analyzer, corpus: Corpus) -> "Model":
         """Write a new folder, whole or not at all, and load it."""
-        arrays = lexicon._asdict() | corpus._asdict() | {"tagger": tagger, "scorer": scorer}
+        arrays = {name: getattr(corpus, name) for name in CORPUS} | (
+            {} if _has_no_analyzer(info) else analyzer.arrays()
+        )
         check_free(folder)
         try:
             folder.parent.mkdir(parents=True, exist_ok=True)
             with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
                 draft = Path(scratch, "model")
                 draft.mkdir()
-                for name in _ARRAYS:
-                    np.save(draft / f"{name}.npy", arrays[name], allow_pickle=False)
+                for name, array in arrays.items():
+                    np.save(draft / f"{name}.npy", array, allow_pickle=False)
                 files = {path.name: _checksum(path) for path in sorted(draft.iterdir())}
                 manifest = {"format": FORMAT, "info": info, "files": files}
                 text = json.dumps({"id": _identify(manifest), **manifest}, indent=1, ensure_ascii=False)
@@ -144,31 +128,17 @@ def _checksum(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _map(folder: Path, name: str, checksum: str) -> Array:
-    path = folder / f"{name}.npy"
-    if _checksum(path) != checksum:
-        raise ValueError(f"{path.name} does not match its checksum")
-    array = np.asarray(np.load(path, mmap_mode="r", allow_pickle=False))
-    if (array.dtype, array.shape[1:]) != _ARRAYS[name] or not len(array) or not array.flags.c_contiguous:
-        raise ValueError(f"{path.name} has the wrong type or shape")
-    return array
+def _has_no_analyzer(info: Mapping[str, Any]) -> bool:
+    return bool(info["tagger"] == "bundled")
 
 
-def _check_indices(arrays: Mapping[str, Array]) -> None:
-    """Compiled code checks no bounds, so nothing in a model may point outside it."""
-
-    def within(values: Array, size: int) -> bool:
-        return bool(values.min() >= 0 and values.max() < size)
-
-    if not (
-        within(arrays["words"]["ending"], len(arrays["endings"]))
-        and within(arrays["terms"]["word"], len(arrays["salience"]))
-        and within(arrays["starts"], len(arrays["memberships"]) + 1)
-        and within(arrays["memberships"]["topic"], len(arrays["topic_sizes"]))
-        and len(arrays["starts"]) == len(arrays["salience"]) + 1
-        and len(arrays["endings"]) >= 2
-        and len(arrays["tagger"]) == 1 << ROW_BITS
-        and len(arrays["scorer"]) == FEATURES + 2
-        and not any(arrays[table]["key"].all() for table in ("words", "spellings", "terms"))
-    ):
-        raise ValueError("its arrays do not fit together")
+def _map(folder: Path, manifest: Mapping[str, Any], layout: Layout) -> dict[str, Array]:
+    arrays = {}
+    for name, form in layout.items():
+        path = folder / f"{name}.npy"
+        if _checksum(path) != manifest["files"][path.name]:
+            raise ValueError(f"{path.name} does not match its checksum")
+        arrays[name] = array = np.asarray(np.load(path, mmap_mode="r", allow_pickle=False))
+        if (array.dtype, array.shape[1:]) != form or not len(array) or not array.flags.c_contiguous:
+            raise ValueError(f"{path.name} has the wrong type or shape")
+    return arrays

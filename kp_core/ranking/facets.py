@@ -5,83 +5,73 @@ import math
 import numpy as np
 
 from kp_core.analysis import lexicon as lx
-from kp_core.analysis import tokens as tk
 from kp_core.compiled import Array, Record, leaf, step
-from kp_core.ranking.candidates import is_weak
-from kp_core.ranking.features import UNSEEN_REPEATED, Reading
+from kp_core.ranking.evidence import Evidence, is_kept
+from kp_core.ranking.features import UNSEEN_REPEATED
 from kp_core.ranking.inputs import Corpus
+from kp_core.ranking.mentions import is_weak
 
 FACETS = 10
 FACET_FLOOR = 0.01
 """A value that scores less than this share of the document's best is no facet."""
+_COMPOUND_COMMONNESS = 0.3
+"""A compound that the lexicon has is taken to be at least this common."""
 
 
 @step
-def facet_scores(reading: Reading, rows: Array, corpus: Corpus) -> Array:
-    """How well each candidate in `rows` would group the document with others. Other candidates get zero."""
-    scores = np.zeros(len(reading.candidates), np.float64)
-    for at in range(len(rows)):
-        if _is_concept(reading.candidates[rows[at]], reading.tokens):
-            scores[rows[at]] = _score(reading.candidates[rows[at]], reading, corpus)
+def facet_scores(evidence: Evidence, corpus: Corpus) -> Array:
+    """How well each candidate would group the document with others; zero unless it is on the shortlist."""
+    scores = np.zeros(len(evidence.candidates), np.float64)
+    for at in range(len(evidence.shortlist)):
+        row = evidence.shortlist[at]
+        if _is_concept(evidence.candidates[row], evidence):
+            scores[row] = _score(evidence.candidates[row], evidence, corpus)
     return scores
 
 
 @leaf
-def _is_concept(candidate: Record, tokens: Array) -> bool:
-    """Short, not a piece of a name, and not a concept with something vague added: "new heat pump"."""
-    first, head = tokens[candidate.at], tokens[candidate.at + candidate.size - 1]
+def _is_concept(candidate: Record, evidence: Evidence) -> bool:
+    """Short, not a piece of a name or a compound, and with nothing vague added, as in "new heat pump"."""
+    first, head = evidence.tokens[candidate.at], evidence.tokens[candidate.at + candidate.size - 1]
+    if is_kept(candidate, evidence.tokens):
+        return True
+    is_whole_name = candidate.capitalised > 0 and candidate.wholes > 0 and not candidate.is_linked
     if (
-        candidate.size > 3 + candidate.linked
-        or candidate.fragments == candidate.count
-        or first.traits & lx.TITLE
-    ):
+        candidate.size > 3 + candidate.is_linked and not is_whole_name
+    ) or candidate.fragments == candidate.count:
         return False
     if candidate.size == 1:
         return candidate.ends > 0 and (not head.traits & lx.GENERIC or candidate.wholes >= 8)
     if (
         is_weak(first)
         or head.traits & (lx.FILLER | lx.DATE)
-        or (candidate.linked and not candidate.capitalised)
+        or (candidate.is_linked and not candidate.capitalised)
     ):
         return candidate.repeated >= 20  # Unless documents dwell on it: "first aid", "light year".
-    if candidate.commonness > 0 or candidate.count > 1:
-        return True
-    is_compound = candidate.size == 2 and first.tag == tk.NOUN  # The start of "heat pump subsidy".
-    return candidate.starts > 0 and (candidate.ends > 0 or is_compound)
+    is_attested = candidate.commonness > 0 or candidate.rules & lx.COMPOUND != 0
+    return is_attested or candidate.wholes > 0 or candidate.count > max(candidate.absorbed, 1)
 
 
 @leaf
-def _is_core(candidate: Record, tokens: Array) -> bool:
-    """Whether two nouns are what a compound is built on: "heat pump subsidy", "air source heat pump"."""
-    at = candidate.at
-    if candidate.size != 2 or candidate.capitalised or tokens[at].tag > tk.NAME:
-        return False
-    if tokens[at + 2].tag <= tk.NAME:
-        return candidate.starts > 0 and tokens[at + 3].tag > tk.NAME
-    return tokens[at - 1].tag <= tk.NAME and tokens[at - 2].tag <= tk.NAME
-
-
-@leaf
-def _score(candidate: Record, reading: Reading, corpus: Corpus) -> float:
+def _score(candidate: Record, evidence: Evidence, corpus: Corpus) -> float:
     """Often and early in the document; topical, dwelt on, and neither rare nor everywhere in the corpus.
 
     The weights were chosen for coverage and subject agreement on Wikipedia; see docs/quality.md.
     """
-    count, commonness, specificity, words = candidate.count, candidate.commonness, 0.0, 0
-    is_core = _is_core(candidate, reading.tokens)
-    if candidate.alias >= 0:
-        count = reading.candidates[candidate.alias].count
-    elif candidate.absorbed > 1 and not is_core:  # The text may never say "pump" without "heat".
+    count, specificity, words = candidate.count + candidate.aliased, 0.0, 0
+    is_compound = candidate.rules & lx.COMPOUND != 0
+    commonness = max(candidate.commonness, _COMPOUND_COMMONNESS * is_compound)
+    if candidate.absorbed > 1 and not is_compound:  # The text may never say "pump" without "heat".
         count = count - candidate.absorbed * (1.0 if candidate.size == 1 else 0.5) - 0.5
     for at in range(candidate.at, candidate.at + candidate.size):
-        if reading.graph.node_of[at] >= 0:
-            specificity += corpus.salience[reading.graph.nodes[reading.graph.node_of[at]].word, 1]
+        if evidence.graph.node_of[at] >= 0:
+            specificity += corpus.salience[evidence.graph.nodes[evidence.graph.node_of[at]].word, 1]
             words += 1
-    is_new_term = not commonness and (
-        count > words - is_core or candidate.wholes > (not candidate.capitalised)
+    is_new_term = not candidate.commonness and (
+        is_compound or count > words or candidate.wholes > (not candidate.capitalised)
     )
     is_chance = not commonness and not is_new_term  # Words that merely happen to stand together.
-    head = reading.tokens[candidate.at + candidate.size - 1]
+    head = evidence.tokens[candidate.at + candidate.size - 1]
     is_generic = head.traits & lx.GENERIC != 0 and (words == 1 or candidate.repeated < 15)
     return (
         max(1 + count, 0.5)

@@ -10,7 +10,7 @@ import numpy as np
 
 from kp_core.analysis import tokens as tk
 from kp_core.compiled import Array, leaf, step
-from kp_core.tables import find, intern
+from kp_core.tables import find, intern, peek
 
 NODE = np.dtype(
     [
@@ -22,7 +22,7 @@ NODE = np.dtype(
         ("repeated", "u2"),
     ]
 )
-"""A word: its mentions, the token of the first, and what the corpus knows of it."""
+"""A word: how many mentions it has, the token of the first, and the fields of its TERM."""
 
 TOLERANCE = 1e-4
 """The walk stops when one step moves the ranks, which sum to at most 1, by less than this in all."""
@@ -48,20 +48,23 @@ def build_graph(tokens: Array, terms: Array) -> Graph:
     size = 0
     for at in range(len(tokens)):
         node_of[at], positions[size] = -1, at
-        size += tokens[at].tag <= tk.PARTICIPLE
+        size += tk.is_nominal(tokens[at])
     nodes, mentions = np.empty(size, NODE), np.empty(size, np.uint32)
     slots = np.full(2 * size + 1, -1, np.int32)
     count = 0
     for mention in range(size):
         at = positions[mention]
-        row = intern(slots, nodes, count, tokens[at].stem)
+        row = intern(slots, nodes, count, tokens[at].key)
         if row == count:
-            nodes[row].key, nodes[row].count, nodes[row].first = tokens[at].stem, 0, at
+            nodes[row].key, nodes[row].count, nodes[row].first = tokens[at].key, 0, at
             count += 1
         nodes[row].count += 1
         node_of[at] = mentions[mention] = row
+    peeked = np.empty(count, np.uint64)
     for row in range(count):
-        term = terms[find(terms, nodes[row].key)]
+        peeked[row] = peek(terms, tokens[nodes[row].first].stem)
+    for row in range(count):
+        term = terms[find(terms, tokens[nodes[row].first].stem)]
         nodes[row].word, nodes[row].commonness, nodes[row].repeated = (
             term.word,
             term.commonness,

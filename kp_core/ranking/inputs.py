@@ -15,7 +15,7 @@ TERM = np.dtype(
         ("repeated", "u2"),  # The percentage of its documents that mention it twice or more.
     ]
 )
-"""A word or phrase of the corpus."""
+"""A word or phrase of the corpus, by its `phrase_stem`."""
 
 MEMBERSHIP = np.dtype([("topic", "i4"), ("count", "f4"), ("weight", "f4")])
 """A word in a topic: its expected `count`, and exp(E[log p(w|t)]), the `weight` that inference uses."""
@@ -40,7 +40,7 @@ SALIENCE, SINGLE_TPR, TPR, TEXTRANK, TFIDF = range(len(METHODS))
 
 
 class Settings(NamedTuple):
-    """`Options` as numbers."""
+    """`Options` as numbers, and what a call wants besides keyphrases."""
 
     method: int
     fitted: bool
@@ -50,6 +50,8 @@ class Settings(NamedTuple):
     directed: bool
     topic_given_word: bool
     top: int
+    with_facets: bool = False
+    with_spans: bool = False
 
     @classmethod
     def of(cls, options: Options) -> "Settings":

@@ -1,149 +1,181 @@
-"""The stages in order, over a whole batch, and the strings that come out."""
+"""The stages of ranking in order, over a whole batch, and the strings that come out."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from kp_core.analysis.batch import Batch, tokenize
-from kp_core.analysis.keys import spelling_hash, write_key, write_text
-from kp_core.analysis.lexicon import ENDING_LENGTH, Lexicon
+from kp_core.analysis.batch import Batch
+from kp_core.analysis.characters import decode
+from kp_core.analysis.keys import reads_as_name, room_for, spelling_hash, text_end, write_key, write_text
+from kp_core.analysis.language import LEAST_SHARE
+from kp_core.analysis.lexicon import Lexicon
 from kp_core.compiled import Array, kernel, leaf, step
-from kp_core.ranking.candidates import find_candidates, is_name
+from kp_core.ranking.evidence import Evidence, gather
 from kp_core.ranking.facets import FACET_FLOOR, FACETS, facet_scores
-from kp_core.ranking.features import Reading, shortlist
-from kp_core.ranking.graph import build_graph, walk
-from kp_core.ranking.inputs import TFIDF, Corpus, Settings
-from kp_core.ranking.methods import restart
+from kp_core.ranking.inputs import Corpus, Settings
+from kp_core.ranking.mentions import LONGEST, is_whole
 from kp_core.ranking.scoring import fitted_scores, summed_scores
 from kp_core.ranking.selection import select
 
-FLOOR = 0.02
+FLOOR = 0.04
 """A fitted phrase that scores less than this share of the document's best would be padding."""
-CROWDING = 1.0
 
-PICK = np.dtype([("key", "u8"), ("score", "f8"), ("at", "i4"), ("size", "i4"), ("is_name", "?")], align=True)
-"""A chosen phrase: its hash, and the tokens of the batch that show it."""
-
-
-class Picks(NamedTuple):
-    """Text `i` has `picks[bounds[i]:bounds[i + 1]]`."""
-
-    picks: Array
-    bounds: Array
-    strings: Array
-    """Code points. A line for each pick's key, after a line for its text if it is a keyphrase."""
+SPAN = np.dtype([("keyphrase", "i8"), ("start", "i8"), ("end", "i8")])
+"""A mention: the place of its keyphrase among the text's, and its offsets in the batch's characters."""
+_KEYPHRASES, _FACETS, _SPANS = range(3)
 
 
-@step
-def read(tokens: Array, title_end: int, corpus: Corpus, settings: Settings) -> Reading:
-    """Rank one document's words and find its candidates."""
-    graph = build_graph(tokens, corpus.terms)
-    weights = restart(graph.nodes, corpus, settings)
-    ranks = (
-        weights
-        if settings.method == TFIDF
-        else walk(graph, weights, settings.damping, settings.window, settings.directed)
-    )
-    return Reading(tokens, graph, weights, ranks, find_candidates(tokens), title_end)
+class Tables(NamedTuple):
+    """All that ranking takes from a model, the scorer and the user's lists."""
+
+    lexicon: Lexicon
+    vectors: Array
+    corpus: Corpus
+    scorer: Array
+    spellings: Array
 
 
-@kernel
-def rank_batch(
-    batch: Batch,
-    title_lengths: Array,
-    lexicon: Lexicon,
-    listed: Array,
-    corpus: Corpus,
-    scorer: Array,
-    settings: Settings,
-    with_facets: bool,
-) -> tuple[Array, Array, Array, Array, Array, Array]:
-    """The keyphrases and the facets of each text. A text in another language gets none.
+class Ranking(NamedTuple):
+    """The results of a batch, text after text. The bounds say where each text's start, and where all end."""
 
-    Returns the keyphrases' hashes, scores, bounds and strings, then the facets' bounds and strings: plain
-    arrays cost far less to hand to Python than `Picks` do.
+    texts: list[str]
+    keys: list[str]
+    scores: list[float]
+    keyphrase_bounds: list[int]
+    facets: list[str]
+    facet_bounds: list[int]
+    spans: Array
+    span_bounds: list[int]
+
+
+def rank(batch: Batch, title_lengths: Array, tables: Tables, settings: Settings) -> Ranking:
+    """The keyphrases of each text, best first, and its facets and spans if the settings ask for them.
+
+    Each text starts with its title. A text in another language gets nothing.
     """
-    texts = len(title_lengths)
-    phrases = np.empty(min(texts * settings.top, 5 * len(batch.tokens)), PICK)
-    facets = np.empty(texts * FACETS, PICK)
-    phrase_bounds, facet_bounds = np.zeros(texts + 1, np.int64), np.zeros(texts + 1, np.int64)
-    for text in range(texts):
-        first = batch.bounds[text]
-        tokens = batch.tokens[first : batch.bounds[text + 1] if batch.familiarity[text] >= 0 else first]
-        reading = read(tokens, batch.offsets[text] + title_lengths[text], corpus, settings)
-        rows = shortlist(reading, corpus)
-        scores = fitted_scores(reading, rows, scorer) if settings.fitted else summed_scores(reading)
-        chosen = select(reading, scores, settings.top, FLOOR * settings.fitted, CROWDING * settings.fitted)
-        phrase_bounds[text + 1] = _keep(
-            reading.candidates, chosen, scores, first, phrases, phrase_bounds[text]
-        )
-        if with_facets:
-            scores = facet_scores(reading, rows, corpus)
-            chosen = select(reading, scores, FACETS, FACET_FLOOR, 1.0)
-            facet_bounds[text + 1] = _keep(
-                reading.candidates, chosen, scores, first, facets, facet_bounds[text]
-            )
-    spelt = spell(batch, phrases, phrase_bounds, lexicon, listed, True)
-    shared = spell(batch, facets, facet_bounds, lexicon, listed, False)
-    keys, shares = np.empty(len(spelt.picks), np.uint64), np.empty(len(spelt.picks), np.float64)
-    for at in range(len(keys)):
-        keys[at], shares[at] = spelt.picks[at].key, spelt.picks[at].score
-    return keys, shares, spelt.bounds, spelt.strings, shared.bounds, shared.strings
+    phrase_lines, scores, facet_lines, spans, bounds = _rank(*batch, title_lengths, *tables, settings)
+    lines, (phrase_bounds, facet_bounds, span_bounds) = decode(phrase_lines).split("\n"), bounds.tolist()
+    facets = decode(facet_lines).split("\n")
+    return Ranking(
+        lines[:-1:2], lines[1::2], scores.tolist(), phrase_bounds, facets, facet_bounds, spans, span_bounds
+    )
 
 
 @kernel
-def extract_batch(
+def _rank(
     chars: Array,
     offsets: Array,
+    all_tokens: Array,
+    token_bounds: Array,
+    native_shares: Array,
     title_lengths: Array,
-    tagger: Array,
     lexicon: Lexicon,
-    listed: Array,
+    vectors: Array,
     corpus: Corpus,
     scorer: Array,
+    spellings: Array,
     settings: Settings,
-) -> tuple[Array, Array, Array]:
-    """`tokenize` and `rank_batch` in one call, since a call from Python costs a tenth of a short text."""
-    tokens, bounds, shares = tokenize(chars, offsets, lexicon, tagger)
-    batch = Batch(chars, offsets, tokens, bounds, shares)
-    return rank_batch(batch, title_lengths, lexicon, listed, corpus, scorer, settings, False)[1:4]
+) -> tuple[Array, Array, Array, Array, Array]:
+    """Plain arrays go in and out, because they cost far less to pass than named tuples do."""
+    texts, most_mentions = len(title_lengths), LONGEST * len(all_tokens)
+    all_scores = np.empty(min(texts * settings.top, most_mentions), np.float64)
+    phrase_lines, facet_lines = np.empty(0, np.uint32), np.empty(0, np.uint32)
+    spans, bounds = np.empty(most_mentions * settings.with_spans, SPAN), np.zeros((3, texts + 1), np.int64)
+    keys = np.empty(max(settings.top, FACETS), np.uint64)
+    phrase_end = facet_end = 0
+    for text in range(texts):
+        last = token_bounds[text + 1] if native_shares[text] >= LEAST_SHARE else token_bounds[text]
+        tokens, title_end = all_tokens[token_bounds[text] : last], offsets[text] + title_lengths[text]
+        evidence = gather(chars, tokens, title_end, lexicon.entries, vectors, corpus, settings)
+        scores = fitted_scores(evidence, scorer) if settings.fitted else summed_scores(evidence)
+        chosen = select(evidence, scores, settings.top, FLOOR * settings.fitted, 1.0 * settings.fitted)
+        phrase_lines = _with_room(phrase_lines, phrase_end, _room(evidence, chosen, spellings))
+        count, phrase_end = _spell(
+            chars, evidence, chosen, lexicon, spellings, True, keys, phrase_lines, phrase_end
+        )
+        first = bounds[_KEYPHRASES, text]
+        for at in range(count):
+            all_scores[first + at] = max(int(min(scores[chosen[at]], 1.0) * 1e4 + 0.5), 1) / 1e4
+        bounds[_KEYPHRASES, text + 1] = first + count
+        if settings.with_spans:
+            bounds[_SPANS, text + 1] = _add_spans(evidence, chosen[:count], spans, bounds[_SPANS, text])
+        if settings.with_facets:
+            chosen = select(evidence, facet_scores(evidence, corpus), FACETS, FACET_FLOOR, 1.0)
+            facet_lines = _with_room(facet_lines, facet_end, _room(evidence, chosen, spellings))
+            count, facet_end = _spell(
+                chars, evidence, chosen, lexicon, spellings, False, keys, facet_lines, facet_end
+            )
+            bounds[_FACETS, text + 1] = bounds[_FACETS, text] + count
+    all_scores = all_scores[: bounds[_KEYPHRASES, texts]]
+    return phrase_lines[:phrase_end], all_scores, facet_lines[:facet_end], spans, bounds
 
 
 @leaf
-def _keep(candidates: Array, chosen: Array, scores: Array, first_token: int, picks: Array, count: int) -> int:
+def _room(evidence: Evidence, chosen: Array, spellings: Array) -> int:
+    room = 0
     for at in range(len(chosen)):
-        candidate, pick = candidates[chosen[at]], picks[count + at]
-        pick.key, pick.at, pick.size = candidate.key, first_token + candidate.at, candidate.size
-        pick.score = max(int(min(scores[chosen[at]], 1.0) * 1e4 + 0.5), 1) / 1e4
-        pick.is_name = is_name(candidate)
-    return count + len(chosen)
+        candidate = evidence.candidates[chosen[at]]
+        room += room_for(evidence.tokens[candidate.at : candidate.at + candidate.size], spellings)
+    return room
 
 
 @step
-def spell(
-    batch: Batch, picks: Array, bounds: Array, lexicon: Lexicon, listed: Array, with_text: bool
-) -> Picks:
-    """Write out picks. One whose key an earlier pick of its text already has is dropped, in place."""
-    room = 0
-    for at in range(bounds[len(bounds) - 1]):
-        for index in range(picks[at].at, picks[at].at + picks[at].size):
-            token = batch.tokens[index]
-            room += (
-                2 * (token.end - token.start + 2) + ENDING_LENGTH + (listed.shape[1] if token.entry else 0)
-            )
-    strings, keys = np.empty(room, np.uint32), np.empty(len(picks), np.uint64)
-    at = count = length = 0
-    for text in range(1, len(bounds)):
-        while at < bounds[text]:
-            phrase = batch.tokens[picks[at].at : picks[at].at + picks[at].size]
-            start = write_text(batch.chars, phrase, strings, length) if with_text else length
-            end = write_key(batch.chars, phrase, picks[at].is_name, lexicon, listed, strings, start)
-            keys[count], earlier = spelling_hash(strings, start, end), bounds[text - 1]
-            while keys[earlier] != keys[count]:
-                earlier += 1
-            if earlier == count:
-                picks[count] = picks[at]
-                count, length = count + 1, end
-            at += 1
-        bounds[text] = count
-    return Picks(picks[:count], bounds, strings[:length])
+def _with_room(lines: Array, end: int, room: int) -> Array:
+    """`lines`, or a larger copy, with room for so many characters after its first `end`."""
+    if end + room <= len(lines):
+        return lines
+    larger = np.empty(4 * (end + room), np.uint32)
+    for at in range(end):
+        larger[at] = lines[at]
+    return larger
+
+
+@leaf
+def _spell(
+    chars: Array,
+    evidence: Evidence,
+    chosen: Array,
+    lexicon: Lexicon,
+    spellings: Array,
+    with_text: bool,
+    keys: Array,
+    lines: Array,
+    end: int,
+) -> tuple[int, int]:
+    """Append to `lines[:end]` a line for each chosen candidate's key, after one for its text if wanted.
+
+    One whose key a better one has is dropped from `chosen`. Returns how many are left, and the new end.
+    """
+    count = 0
+    for at in range(len(chosen)):
+        candidate = evidence.candidates[chosen[at]]
+        phrase = evidence.tokens[candidate.at : candidate.at + candidate.size]
+        is_name = not candidate.lowercase and reads_as_name(phrase, lexicon.entries)
+        key_start = write_text(chars, phrase, lines, end) if with_text else end
+        key_end = write_key(chars, phrase, is_name, lexicon, spellings, lines, key_start)
+        keys[count], earlier = spelling_hash(lines, key_start, key_end), 0
+        while keys[earlier] != keys[count]:
+            earlier += 1
+        if earlier == count:
+            chosen[count] = chosen[at]
+            count, end = count + 1, key_end
+    return count, end
+
+
+@step
+def _add_spans(evidence: Evidence, chosen: Array, spans: Array, count: int) -> int:
+    """Append every mention of the chosen candidates, and the whole mentions of their aliases."""
+    places = np.full(len(evidence.candidates), -1, np.int32)
+    for at in range(len(chosen)):
+        places[chosen[at]] = at
+    for index in range(len(evidence.mentions.places)):
+        mention = evidence.mentions.places[index]
+        row, end = evidence.mentions.phrases[mention.phrase].candidate, mention.start + mention.size
+        if row >= 0 and places[row] < 0 and is_whole(evidence.tokens, mention.start, end):
+            row = evidence.candidates[row].alias
+        if row >= 0 and places[row] >= 0:
+            span = spans[count]
+            span.keyphrase, span.start = places[row], evidence.tokens[mention.start].start
+            span.end = text_end(evidence.tokens[mention.start : end])
+            count += 1
+    return count

@@ -1,42 +1,52 @@
-"""Phrase scores, from the ranks of their words."""
+"""Phrase scores: by the fitted scorer, or as the papers sum the ranks of words."""
 
 import math
 
 import numpy as np
 
 from kp_core.compiled import Array, leaf, step
-from kp_core.ranking.features import FEATURES, Reading, describe
+from kp_core.ranking.evidence import Evidence, is_kept
+from kp_core.ranking.features import ROWS, describe
 
 HIDDEN = 16
-_STRIDE = 8  # Divides FEATURES.
+BIASES, OUTPUTS = ROWS, ROWS + 1
+"""A scorer is float32 [ROWS + 2, HIDDEN]: one hidden layer's weights for each feature, then these two rows.
+Unit 0 is linear and does most of the work; the others are rectified."""
+_STRIDE = 8
+_KEPT_LOGIT = math.log(5)
+"""A phrase on the user's `keep` list has five times the odds, since the user says that it matters."""
 
 
 @step
-def summed_scores(reading: Reading) -> Array:
-    """The papers' score: the sum of R over the words of each whole run. Other candidates get zero."""
-    scores = np.zeros(len(reading.candidates), np.float64)
+def summed_scores(evidence: Evidence) -> Array:
+    """For each candidate that is ever a whole run of modifiers and nouns, the sum of its words' ranks."""
+    scores = np.zeros(len(evidence.candidates), np.float64)
     for row in range(len(scores)):
-        candidate = reading.candidates[row]
-        if candidate.runs and not candidate.linked:
+        candidate = evidence.candidates[row]
+        if candidate.runs and not candidate.is_linked:
             for at in range(candidate.at, candidate.at + candidate.size):
-                scores[row] += reading.ranks[reading.graph.node_of[at]]
+                node = evidence.graph.node_of[at]
+                scores[row] += evidence.ranks[node] if node >= 0 else 0.0
     return scores
 
 
 @step
-def fitted_scores(reading: Reading, rows: Array, scorer: Array) -> Array:
-    """The chance that a reader would choose each candidate in `rows`. Other candidates get zero.
-
-    `scorer` is float32 [FEATURES + 2, HIDDEN]: the weights, biases and outputs of one hidden layer.
-    Unit 0 is linear and does most of the work; the others are rectified.
-    """
-    features = describe(reading, rows)
-    logits, hidden = np.zeros(len(rows), np.float32), np.empty(len(rows), np.float32)
-    _forward(features, scorer, hidden, logits)
-    scores = np.zeros(len(reading.candidates), np.float64)
+def fitted_scores(evidence: Evidence, scorer: Array) -> Array:
+    """For each candidate, the chance that a reader would choose it; zero unless it is on the shortlist."""
+    rows = evidence.shortlist
+    logits, hidden = np.empty(len(rows), np.float32), np.empty(len(rows), np.float32)
+    _set_priors(evidence, logits)
+    _forward(describe(evidence), scorer, hidden, logits)
+    scores = np.zeros(len(evidence.candidates), np.float64)
     for at in range(len(rows)):
         scores[rows[at]] = 1.0 / (1.0 + math.exp(-float(logits[at])))
     return scores
+
+
+@leaf
+def _set_priors(evidence: Evidence, logits: Array) -> None:
+    for at in range(len(logits)):
+        logits[at] = _KEPT_LOGIT * is_kept(evidence.candidates[evidence.shortlist[at]], evidence.tokens)
 
 
 @leaf
@@ -45,8 +55,8 @@ def _forward(features: Array, scorer: Array, hidden: Array, logits: Array) -> No
     for unit in range(HIDDEN):
         least = np.float32(0.0 if unit else -np.inf)
         for at in range(len(hidden)):
-            hidden[at] = scorer[FEATURES, unit]
-        for first in range(0, FEATURES, _STRIDE):
+            hidden[at] = scorer[BIASES, unit]
+        for first in range(0, ROWS, _STRIDE):
             for at in range(len(hidden)):
                 total = np.float32(0.0)
                 for feature in range(_STRIDE):
@@ -54,4 +64,4 @@ def _forward(features: Array, scorer: Array, hidden: Array, logits: Array) -> No
                     total += features[row, at] * scorer[row, unit]
                 hidden[at] += total
         for at in range(len(hidden)):
-            logits[at] += max(hidden[at], least) * scorer[FEATURES + 1, unit]
+            logits[at] += max(hidden[at], least) * scorer[OUTPUTS, unit]

@@ -3,24 +3,27 @@
 import numpy as np
 
 from kp_core.compiled import Array, leaf, step
-from kp_core.ranking.features import Reading
+from kp_core.ranking.evidence import Evidence, is_kept
+
+_PART = 0.85
+"""What a phrase keeps of its score for being a part of a chosen one, however often it stands alone."""
 
 
 @step
-def select(reading: Reading, scores: Array, top: int, floor: float, crowding: float) -> Array:
+def select(evidence: Evidence, scores: Array, top: int, floor: float, crowding: float) -> Array:
     """The rows of up to `top` candidates with a score above `floor` times the best, best first.
 
-    A candidate that repeats a chosen one loses up to the share `crowding` of its score, in place.
-    Ties go to the earlier candidate.
+    A candidate that repeats a chosen one loses up to the share `crowding` of its score, in place, unless
+    the user keeps it. Ties go to the earlier candidate.
     """
     heap, chosen = np.empty(len(scores), np.int64), np.empty(min(top, len(scores)), np.int64)
     compared = np.zeros(len(scores), np.int32)
-    return chosen[: _select(reading, scores, floor, crowding, heap, compared, chosen)]
+    return chosen[: _select(evidence, scores, floor, crowding, heap, compared, chosen)]
 
 
 @leaf
 def _select(
-    reading: Reading,
+    evidence: Evidence,
     scores: Array,
     floor: float,
     crowding: float,
@@ -38,36 +41,37 @@ def _select(
         _sift(heap, size, parent, scores)
     while size and count < len(chosen) and scores[heap[0]] > least:
         row = heap[0]
-        if compared[row] == count or not crowding:
+        if compared[row] == count or not crowding or is_kept(evidence.candidates[row], evidence.tokens):
             chosen[count], heap[0] = row, heap[size - 1]
             count, size = count + 1, size - 1
         else:
             for other in range(compared[row], count):
-                overlap = _overlap(reading, row, chosen[other])
-                scores[row] *= 1.0 - crowding * overlap * overlap * overlap
+                overlap = _overlap(evidence, row, chosen[other])
+                is_part = (
+                    overlap > 0 and evidence.candidates[row].size < evidence.candidates[chosen[other]].size
+                )
+                scores[row] *= (1.0 - crowding * overlap * overlap * overlap) * (_PART if is_part else 1.0)
             compared[row] = count
         _sift(heap, size, 0, scores)
     return count
 
 
 @leaf
-def _overlap(reading: Reading, row: int, other_row: int) -> float:
+def _overlap(evidence: Evidence, row: int, other_row: int) -> float:
     """How far two candidates say the same, from 0 to 1.
 
     Unless one has all the words of the other, it is 0. Otherwise it is the share of the shorter one's
-    mentions that the longer one accounts for. A surname always repeats the full name.
+    mentions that the longer one accounts for.
     """
-    one, other = reading.candidates[row], reading.candidates[other_row]
-    if one.alias == other_row or other.alias == row:
-        return 1.0
+    one, other = evidence.candidates[row], evidence.candidates[other_row]
     short, long = (one, other) if one.size <= other.size else (other, one)
     share = min(one.count, other.count) / max(one.count, other.count)
-    if max(one.first, other.first) < min(one.first + one.size, other.first + other.size) and share == 1.0:
+    if max(one.at, other.at) < min(one.at + one.size, other.at + other.size) and share == 1.0:
         return 1.0  # Two cuts of the same words.
     for at in range(short.at, short.at + short.size):
-        node, found = reading.graph.node_of[at], False
+        node, found = evidence.graph.node_of[at], False
         for inside in range(long.at, long.at + long.size):
-            found |= reading.graph.node_of[inside] == node
+            found |= evidence.graph.node_of[inside] == node
         if node >= 0 and not found:
             return 0.0
     return 1.0 if short.size == long.size else min(long.count / short.count, 1.0)

@@ -1,51 +1,60 @@
-"""Text that the teacher has tagged, which the lexicon and the tagger both learn from."""
+"""Text that a teacher has labelled, which the lexicon and the tagger both learn from."""
 
-from collections import Counter
+import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from kp_core.analysis import tags
 from kp_core.analysis import tokens as tk
-from kp_core.analysis.batch import UNTAGGED, Batch, analyze
+from kp_core.analysis.batch import NO_TAGGER, analyze, tags_by_offset
 from kp_core.analysis.characters import decode
 from kp_core.analysis.lexicon import Lexicon
-from kp_core.analysis.teacher import Teacher
+from kp_core.compiled import Array
+from kp_core.languages.profile import Sentence
+
+Labels = Sequence[tuple[int, int, str]]
+"""The offset, tag and lemma of each word of a text."""
 
 
 @dataclass(frozen=True)
 class Lesson:
-    """Some texts, and their tokens with the teacher's tags."""
+    """Some texts, their labels, and their tokens."""
 
     texts: Sequence[str]
-    batch: Batch
-    lemmas: Counter[tuple[int, str, str]]
-    """How often each noun and verb had each lemma, by tag, word and lemma."""
+    labels: Sequence[Labels]
+    tokens: Array
+    """With the teacher's tags. A token that the teacher split otherwise is UNTAGGED."""
+    words: list[str]
+    """Each token as it is written."""
 
-    def words(self) -> list[str]:
-        """Each token as it is written."""
-        return _words(self.batch)
+    @classmethod
+    def of(cls, texts: Sequence[str], labels: Sequence[Labels], lexicon: Lexicon) -> "Lesson":
+        """Scan the texts, and give their tokens the tags of the labels."""
+        batch = analyze(texts, lexicon, NO_TAGGER)
+        tokens, text = batch.tokens.copy(), decode(batch.chars)
+        tokens["tag"] = tags_by_offset(texts, labels)[tokens["start"]]
+        tokens["tag"][tokens["shape"] == tk.STOP] = tags.OTHER
+        return cls(
+            texts,
+            labels,
+            tokens,
+            [sys.intern(text[start:end]) for start, end in tokens[["start", "end"]].tolist()],
+        )
 
-    def sentences(self) -> Iterator[list[tuple[str, int]]]:
+    def lemmas(self) -> Iterator[tuple[int, str, str]]:
+        """The tag, word and lemma of each noun and verb, in lower case."""
+        for text, labels in zip(self.texts, self.labels, strict=True):
+            ends = [*(start for start, _, _ in labels[1:]), len(text)]
+            for (start, tag, lemma), end in zip(labels, ends, strict=False):
+                if lemma and tag in (tags.NOUN, tags.VERB):
+                    yield tag, text[start:end].strip().lower(), lemma.lower()
+
+    def sentences(self) -> Iterator[Sentence]:
         """The words and tags of each sentence, without its stop."""
         sentence = []
-        for word, (look, tag) in zip(self.words(), self.batch.tokens[["look", "tag"]].tolist(), strict=True):
-            if look != tk.STOP:
+        for word, (shape, tag) in zip(self.words, self.tokens[["shape", "tag"]].tolist(), strict=True):
+            if shape != tk.STOP:
                 sentence.append((word, tag))
             elif sentence:
                 yield sentence
                 sentence = []
-
-
-def take_lesson(texts: Sequence[str], teacher: Teacher, lexicon: Lexicon) -> Lesson:
-    """Have the teacher tag some texts."""
-    batch = analyze(texts, lexicon, UNTAGGED)
-    lemmas = teacher.tag(batch, lexicon)
-    triples = zip(batch.tokens["tag"].tolist(), _words(batch), lemmas, strict=True)
-    counts = Counter(
-        (tag, word.lower(), lemma.lower()) for tag, word, lemma in triples if tag in (tk.NOUN, tk.VERB)
-    )
-    return Lesson(texts, batch._replace(tokens=batch.tokens.copy()), counts)
-
-
-def _words(batch: Batch) -> list[str]:
-    text = decode(batch.chars)
-    return [text[start:end] for start, end in batch.tokens[["start", "end"]].tolist()]

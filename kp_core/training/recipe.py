@@ -1,85 +1,150 @@
-"""The recipe of the bundled English model: `python -m kp_core.training.recipe DATA NEW_FOLDER`.
+"""The recipe of the bundled English model and of the phrase scorer.
 
-DATA holds the corpora that docs/quality.md lists. The lexicon, tagger, statistics and topics come from
-Wikipedia, exactly as `kp-enrich train --pipeline en_core_web_sm` would make them. The phrase scorer is
-supervised: it is fitted on the `train` and `dev` splits of the labelled corpora, never on `test`.
+    python -m kp_core.training.recipe DATA WORDNET WORK
+
+DATA holds the corpora that docs/quality.md lists, and WORDNET the database of WordNet 3.0. The model is
+written to WORK/en and the scorer to WORK/scorer.json. WORK also keeps what the teachers said, which takes
+most of the time; and if it has the model already, only the scorer is fitted again.
+
+The scorer is supervised: it is fitted on the `train` and `dev` splits of the labelled corpora, never on
+`test`. The model sees no text of the three corpora that F1 is reported on.
 """
 
 import gzip
+import hashlib
 import json
-import re
 import sys
+from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
+from functools import partial
+from importlib import import_module
 from pathlib import Path
-from typing import Any, NamedTuple
+from random import Random
+from typing import Any
 
 import numpy as np
+import wordfreq
 
+from kp_core.analysis import tags
+from kp_core.analysis.lexicon import Lexicon
+from kp_core.analysis.teacher import load_teacher
+from kp_core.compiled import Array
 from kp_core.documents import Fields
 from kp_core.engine import Engine
-from kp_core.model import Model
+from kp_core.languages.english.dictionary import add_dictionary
+from kp_core.languages.english.products import product_titles
+from kp_core.languages.english.weak_words import add_weak_words
+from kp_core.languages.english.wordnet import WordNet
+from kp_core.model import Analyzer, Model, Scorer
 from kp_core.options import Options
-from kp_core.training import scorer
-from kp_core.training.trainer import draw_sample, learn_corpus, learn_language
+from kp_core.text.edits import BREAK
+from kp_core.training import distillation, scorer, vectors, vocabulary
+from kp_core.training.corpora import SOURCES, labelled, records
+from kp_core.training.entries import add_entries
+from kp_core.training.lessons import Lesson
+from kp_core.training.topicality import add_topicality
+from kp_core.training.trainer import draw_sample, learn_corpus
+
+TRANSFORMER, LARGE = "en_core_web_trf", "en_core_web_lg"
+"""The teachers. Only the transformer reads headlines well, and it is ten times slower."""
+_LESSON_TEXTS = 500
+_PRODUCT_TITLES = 60_000
 
 
-class Source(NamedTuple):
-    """Where some of the scorer's examples come from."""
-
-    corpus: str
-    characters: int | None
-    """Texts are cut to about this length, so that the scorer cannot tell a corpus by its length alone."""
-    share: float
-
-
-SOURCES = (
-    Source("inspec", None, 1.0),
-    Source("duc2001", None, 1.0),
-    Source("duc2001", 1000, 0.3),
-    Source("semeval2010", None, 1.0),
-    Source("semeval2010", 5000, 0.3),
-    Source("semeval2010", 1200, 0.3),
-    Source("500n", None, 0.05),
-)
-
-
-def labelled(data: Path, source: Source) -> list[tuple[str, str, list[str]]]:
-    """The title, text and keyphrases of each document that may be fitted on."""
-    return [
-        (record["title"], _cut(record["text"], source.characters), record["keyphrases"])
-        for record in _records(data, source.corpus)
-        if record["split"] in ("train", "dev")
-    ]
-
-
-def build(data: Path, folder: Path) -> Model:
-    """Train the model and save it."""
-    articles = map(Fields().document, _records(data, "wikipedia"))
-    texts = draw_sample(articles, "en", 20_000, 0, _report)
-    language = learn_language(texts, "en_core_web_sm", 0, _report)
-    corpus, facts = learn_corpus(texts, language, 100, 0, _report)
-    info = language.info | facts
-    engine = Engine(
-        Model("", folder, info, language.lexicon, language.tagger, corpus, np.empty(0)), Options()
-    )
+def fit_scorer(data: Path, model: Model) -> Scorer:
+    """The scorer for a model's features."""
+    engine = Engine(model, Scorer.bundled(), Options())
     examples = [scorer.collect(engine, labelled(data, source)) for source in SOURCES]
-    weights = scorer.fit(examples, [source.share for source in SOURCES])
-    return Model.save(folder, info, language.lexicon, language.tagger, corpus, weights)
+    return scorer.fit(examples, [source.share for source in SOURCES])
 
 
-def _records(data: Path, corpus: str) -> list[dict[str, Any]]:
-    with gzip.open(data / f"{corpus}.jsonl.gz") as lines:
-        return [*map(json.loads, lines)]
+def build_model(data: Path, wordnet: WordNet, work: Path) -> Model:
+    """Learn the language from the teachers, then statistics and topics from Wikipedia, as `train` would."""
+    analyzer, agreement = _learn_english(data, wordnet, work)
+    texts = draw_sample(map(Fields().document, records(data, "wikipedia")), "en", 20_000, 0, _report)
+    corpus, facts = learn_corpus(texts, analyzer, "en", 100, 0, _report)
+    # The pipeline is the one that `analyzer="spacy"` loads.
+    info = {
+        "language": "en",
+        "pipeline": "en_core_web_sm",
+        "tagger_agreement": agreement,
+        "tagger": "distilled",
+    }
+    return Model.save(work / "en", info | facts, analyzer, corpus)
 
 
-def _cut(text: str, characters: int | None) -> str:
-    stop = re.compile(r"\.\s").search(text, characters) if characters else None
-    return text[: stop.end()] if stop else text
+def _learn_english(data: Path, wordnet: WordNet, work: Path) -> tuple[Analyzer, float]:
+    """The analyzer, and how well its tagger agrees with the teachers on some held-out lessons."""
+    draft = vocabulary.seed_draft("en")
+    seed = draft.compile()
+    headlines = [*_lessons(_texts(records(data, "headlines")), TRANSFORMER, seed, work)]
+    wikipedia = [*_lessons(_texts(records(data, "wikipedia"), 5000), LARGE, seed, work)]
+    news = _texts([record for record in records(data, "500n") if record["split"] == "dev"], 4000)
+    verbs = [synset for synset in wordnet.synsets.values() if synset.tag == tags.VERB]
+    examples = [example[0].upper() + example[1:] for synset in verbs for example in synset.examples]
+    tests = [headlines.pop(), wikipedia.pop()]
+    lessons = [
+        *headlines,
+        *_lessons(news, TRANSFORMER, seed, work),
+        *_lessons(examples, TRANSFORMER, seed, work),
+        *wikipedia,
+    ]
+    _report("Learning the lexicon", 0, None)
+    encoded = _encoded([word for word in wordfreq.top_n_list("en", 90_000) if word.isalpha()], work)
+    vocabulary.add_usage(draft, lessons)
+    vocabulary.add_frequencies(draft)
+    add_dictionary(draft, wordnet, encoded, partial(_encoded, work=work))
+    add_entries(draft, lessons)
+    table = vectors.add_vectors(draft, encoded)
+    add_topicality(draft, lessons, table)
+    add_weak_words(draft, wordnet, lessons)
+    lexicon = draft.compile()
+    _report("Distilling the tagger", 0, None)
+    products = product_titles(draft, wordnet, _PRODUCT_TITLES, Random(0))
+    tagger = distillation.distil(
+        [*lessons, *headlines], lexicon, draft.profile, 0, products
+    )  # Headlines count twice.
+    return Analyzer(lexicon, tagger, table), round(distillation.agreement(tests, lexicon, tagger), 4)
+
+
+def _lessons(texts: Sequence[str], pipeline: str, lexicon: Lexicon, work: Path) -> Iterator[Lesson]:
+    for first in range(0, len(texts), _LESSON_TEXTS):
+        part = texts[first : first + _LESSON_TEXTS]
+        kept = work / f"{pipeline}-{_digest(part)}.json.gz"
+        if not kept.exists():
+            _report(f"Tagging with {pipeline}", first, len(texts))
+            with import_module("torch").autocast("cpu") if pipeline == TRANSFORMER else nullcontext():
+                kept.write_bytes(gzip.compress(json.dumps(load_teacher(pipeline).label(part)).encode(), 1))
+        yield Lesson.of(part, json.loads(gzip.decompress(kept.read_bytes())), lexicon)
+
+
+def _encoded(words: list[str], work: Path) -> dict[str, Array]:
+    kept = work / f"encoder-{_digest(words)}.npy"
+    if not kept.exists():
+        np.save(kept, vectors.encode(words))
+    return dict(zip(words, np.load(kept), strict=True))
+
+
+def _digest(texts: Sequence[str]) -> str:
+    return hashlib.sha256(json.dumps(texts).encode()).hexdigest()[:16]
+
+
+def _texts(corpus: list[dict[str, Any]], characters: int | None = None) -> list[str]:
+    return [f"{record['title']}{BREAK}{record['text']}"[:characters] for record in corpus]
 
 
 def _report(stage: str, done: int, total: int | None) -> None:
-    if done % 1000 == 0 or done == total:
-        print(stage, done, "of", total or "?", file=sys.stderr)
+    if done % 500 == 0 or done == total:
+        print(stage, *([done, "of", total] if total else []), file=sys.stderr)
+
+
+def main(data: Path, wordnet: Path, work: Path) -> None:
+    """Build whatever WORK lacks."""
+    work.mkdir(parents=True, exist_ok=True)
+    model = Model.load(work / "en") if (work / "en").exists() else build_model(data, WordNet(wordnet), work)
+    fit_scorer(data, model).save(work / "scorer.json")
+    print(model.id)
 
 
 if __name__ == "__main__":
-    print(build(*map(Path, sys.argv[1:])).id)
+    main(*map(Path, sys.argv[1:]))

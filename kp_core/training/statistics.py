@@ -4,13 +4,16 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from kp_core.analysis import tags
 from kp_core.analysis import tokens as tk
 from kp_core.analysis.batch import Batch
 from kp_core.analysis.characters import decode
+from kp_core.analysis.language import LEAST_SHARE
 from kp_core.compiled import Array, kernel
 from kp_core.ranking.candidates import find_candidates
 from kp_core.ranking.graph import build_graph
 from kp_core.ranking.inputs import TERM
+from kp_core.ranking.mentions import find_mentions
 from kp_core.tables import build
 
 _MOST_TERMS = 150_000
@@ -35,15 +38,17 @@ class Census:
     def add(self, batch: Batch) -> None:
         """Count a batch of tagged texts."""
         text = decode(batch.chars)
-        for row, share in enumerate(batch.familiarity.tolist()):
+        for row, share in enumerate(batch.native_shares.tolist()):
             tokens = batch.tokens[batch.bounds[row] : batch.bounds[row + 1]]
-            stems, counts = np.unique(tokens["stem"][tokens["tag"] <= tk.PARTICIPLE], return_counts=True)
-            self.foreign += share < 0
-            if share >= 0 and len(stems):
+            stems, counts = np.unique(
+                tokens["stem"][np.isin(tokens["tag"], tags.NOMINALS)], return_counts=True
+            )
+            self.foreign += share < LEAST_SHARE
+            if share >= LEAST_SHARE and len(stems):
                 self.bags.append((stems, counts.astype(np.int32)))
                 rows = _holdings(tokens)
                 self.holdings.append(rows[np.unique(rows["key"], return_index=True)[1]])
-        words = batch.tokens[batch.tokens["tag"] <= tk.PARTICIPLE]
+        words = batch.tokens[np.isin(batch.tokens["tag"], tags.NOMINALS)]
         for stem, start, end in words[np.unique(words["stem"], return_index=True)[1]][
             ["stem", "start", "end"]
         ].tolist():
@@ -74,12 +79,18 @@ def word_rows(vocabulary: Array, keys: Array) -> Array:
 @kernel
 def _holdings(tokens: Array) -> Array:
     """The words of a document, and its phrases of two words or more that are not just pieces of names."""
-    candidates, nodes = find_candidates(tokens), build_graph(tokens, _NO_TERMS).nodes
+    candidates, nodes = (
+        find_candidates(tokens, find_mentions(tokens), True),
+        build_graph(tokens, _NO_TERMS).nodes,
+    )
     rows, count = np.empty(len(candidates) + len(nodes), _HOLDING), 0
     for node in nodes:
-        rows[count].key, rows[count].repeated = node.key, node.count > 1
+        rows[count].key, rows[count].repeated = tokens[node.first].stem, node.count > 1
         count += 1
     for candidate in candidates:
-        rows[count].key, rows[count].repeated = candidate.key, candidate.count > 1
+        rows[count].key, rows[count].repeated = (
+            tk.phrase_stem(tokens[candidate.at : candidate.at + candidate.size]),
+            candidate.count > 1,
+        )
         count += candidate.size > 1 and candidate.fragments < candidate.count
     return rows[:count]

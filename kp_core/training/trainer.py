@@ -5,15 +5,15 @@ import random
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import count
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-from kp_core.analysis.batch import analyze
-from kp_core.analysis.lexicon import Lexicon
-from kp_core.analysis.phrases import keys
-from kp_core.compiled import Array
+from kp_core.analysis.batch import NO_TAGGER, analyze
+from kp_core.analysis.typed import AS_COMMON, Typist
 from kp_core.documents import MAX_CHARACTERS, Document, language_code
 from kp_core.errors import ModelError, OptionError
-from kp_core.model.folder import Model, check_free
+from kp_core.languages import profile_of
+from kp_core.model import Analyzer, Model
+from kp_core.model.folder import check_free
 from kp_core.ranking.inputs import Corpus
 from kp_core.text.cleaning import clean_parts
 from kp_core.text.edits import BREAK
@@ -32,14 +32,6 @@ _LESSON_CHARACTERS = 32_000_000
 _STEP = 50
 
 
-class Language(NamedTuple):
-    """The part of a model that reads text, and the facts on it for `Model.info`."""
-
-    lexicon: Lexicon
-    tagger: Array
-    info: dict[str, Any]
-
-
 def train(
     documents: Iterable[Document],
     folder: str | os.PathLike[str],
@@ -53,8 +45,8 @@ def train(
 ) -> Model:
     """Train a model on a random sample of documents and save it in a new folder.
 
-    English keeps the bundled lexicon and tagger, unless `pipeline` names a spaCy pipeline to learn them
-    from. Every model keeps the bundled phrase scorer. Raises ModelError for a corpus too small to help.
+    English keeps the bundled lexicon and word vectors, and also the tagger unless `pipeline` names a spaCy
+    pipeline to teach another. Raises ModelError for a corpus too small to help.
     """
     if not 2 <= topics <= MOST_TOPICS or sample < LEAST_DOCUMENTS or not 0 <= seed < 2**32:
         raise OptionError(
@@ -66,17 +58,15 @@ def train(
     if language == bundled.language and not pipeline:
         texts = draw_sample(documents, language, sample, seed, progress)
         kept = {name: bundled.info[name] for name in ("language", "pipeline", "tagger_agreement")}
-        reader = Language(bundled.lexicon, bundled.tagger, kept | {"tagger": "bundled"})
+        analyzer, info = bundled.analyzer, kept | {"tagger": "bundled"}
     else:
         from kp_core.analysis.teacher import default_pipeline, load_teacher  # spaCy is slow to import.
 
         teacher = load_teacher(pipeline or default_pipeline(language))
         texts = draw_sample(documents, teacher.language, sample, seed, progress)
-        reader = learn_language(texts, teacher.name, seed, progress)
-    corpus, facts = learn_corpus(texts, reader, topics, seed, progress)
-    return Model.save(
-        Path(folder), reader.info | facts, reader.lexicon, reader.tagger, corpus, bundled.scorer
-    )
+        analyzer, info = learn_language(texts, teacher.name, seed, progress)
+    corpus, facts = learn_corpus(texts, analyzer, info["language"], topics, seed, progress)
+    return Model.save(Path(folder), info | facts, analyzer, corpus)
 
 
 def draw_sample(
@@ -98,46 +88,59 @@ def draw_sample(
     return texts
 
 
-def learn_language(texts: Sequence[str], pipeline: str, seed: int, progress: Progress) -> Language:
-    """A lexicon and a tagger, taught by a spaCy pipeline. A twentieth of the texts is kept to test them."""
+def learn_language(
+    texts: Sequence[str], pipeline: str, seed: int, progress: Progress
+) -> tuple[Analyzer, dict[str, Any]]:
+    """An analyzer that a spaCy pipeline taught, and the facts on it. A twentieth of the texts is its test."""
     from kp_core.analysis.teacher import load_teacher
-    from kp_core.training.distillation import agreement, distil
-    from kp_core.training.lessons import take_lesson
-    from kp_core.training.vocabulary import learn_lexicon
+    from kp_core.training import distillation, entries, vocabulary
+    from kp_core.training.lessons import Lesson
 
-    teacher = load_teacher(pipeline)
+    teacher, bundled = load_teacher(pipeline), Model.bundled()
     texts = texts[: max(_LESSON_CHARACTERS * len(texts) // sum(map(len, texts)), 1)]
-    seed_lexicon, held = learn_lexicon(teacher.language), len(texts) // 20
+    draft, held = vocabulary.seed_draft(teacher.language), len(texts) // 20
+    lexicon = draft.compile()
     tests = [
-        take_lesson(part, teacher, seed_lexicon) for part in _steps(texts[:held], "Tagging a test", progress)
+        Lesson.of(part, teacher.label(part), lexicon)
+        for part in _steps(texts[:held], "Tagging a test", progress)
     ]
-    lessons = [take_lesson(part, teacher, seed_lexicon) for part in _steps(texts[held:], "Tagging", progress)]
+    lessons = [
+        Lesson.of(part, teacher.label(part), lexicon) for part in _steps(texts[held:], "Tagging", progress)
+    ]
     progress("Distilling the tagger", 0, None)
-    lexicon = learn_lexicon(teacher.language, lessons, teacher.dictionary())
-    tagger = distil(lessons, lexicon, teacher.language, seed)
-    share = round(agreement(tests, lexicon, tagger), 4)
-    info = {
+    if teacher.language == bundled.language:
+        analyzer = bundled.analyzer
+    else:
+        vocabulary.add_usage(draft, lessons)
+        vocabulary.add_frequencies(draft)
+        vocabulary.add_singulars(draft)
+        entries.add_entries(draft, lessons)
+        analyzer = Analyzer(draft.compile(), NO_TAGGER)
+    analyzer = analyzer._replace(
+        tagger=distillation.distil(lessons, analyzer.lexicon, profile_of(teacher.language), seed)
+    )
+    share = round(distillation.agreement(tests, analyzer.lexicon, analyzer.tagger), 4)
+    return analyzer, {
         "language": teacher.language,
         "pipeline": pipeline,
         "tagger_agreement": share,
         "tagger": "distilled",
     }
-    return Language(lexicon, tagger, info)
 
 
-def take_census(texts: Sequence[str], reader: Language, progress: Progress) -> Census:
-    """Count the words and phrases of the texts that are in the reader's language."""
+def take_census(texts: Sequence[str], analyzer: Analyzer, progress: Progress) -> Census:
+    """Count the words and phrases of the texts that are in the analyzer's language."""
     census = Census()
     for part in _steps(texts, "Counting", progress):
-        census.add(analyze(part, reader.lexicon, reader.tagger))
+        census.add(analyze(part, analyzer.lexicon, analyzer.tagger))
     return census
 
 
 def learn_corpus(
-    texts: Sequence[str], reader: Language, topics: int, seed: int, progress: Progress
+    texts: Sequence[str], analyzer: Analyzer, language: str, topics: int, seed: int, progress: Progress
 ) -> tuple[Corpus, dict[str, Any]]:
     """Statistics and topics, and the facts on them for `Model.info`."""
-    census, language = take_census(texts, reader, progress), reader.info["language"]
+    census = take_census(texts, analyzer, progress)
     if census.foreign > len(census.bags):
         raise ModelError(
             f"Most of these documents are not in the language {language!r}. Name theirs with --language"
@@ -148,9 +151,8 @@ def learn_corpus(
     done, total = count(1), len(census.bags) * lda.schedule(len(census.bags))[1]
     bags = lda.Bags(census.bags, vocabulary, lambda: progress("Fitting topics", next(done), total))
     fitted = lda.fit_lda(bags, topics, seed)
-    words = lda.top_words(
-        fitted, keys([census.spellings[stem] for stem in vocabulary.tolist()], reader.lexicon)
-    )
+    spellings = [census.spellings[stem] for stem in vocabulary.tolist()]
+    words = lda.top_words(fitted, Typist(analyzer.lexicon, analyzer.tagger).spell(spellings, AS_COMMON))
     facts = {"documents": len(bags), "vocabulary": len(vocabulary), "seed": seed, "topics": words}
     return lda.summarise(census, vocabulary, fitted), facts
 

@@ -10,10 +10,14 @@ from kp_core.documents import MAX_CHARACTERS
 
 
 def test_the_right_phrases_and_no_junk(case, extractor):
-    found = extractor.replace(blocked=["cookie policy"]).extract(case["text"])
-    texts = [phrase.text.lower() for phrase in found]
-    assert set(case["must_include"]) <= set(texts)
-    assert not [text for text in texts for junk in case["must_not_match"] if re.search(junk, text)]
+    own = extractor.replace(**case.get("settings", {"blocked": ["cookie policy"]}))
+    (result,) = own.analyze([Document.of(case["text"], case.get("title"))])
+    texts, keys = [p.text.lower() for p in result.keyphrases], [p.key for p in result.keyphrases]
+    assert set(case.get("must_include", ())) <= set(texts)
+    assert not [text for text in texts for junk in case.get("must_not_match", ()) if re.search(junk, text)]
+    assert set(case.get("keys_include", ())) <= set(keys)
+    assert not set(case.get("keys_exclude", ())) & {*keys, *result.facets}
+    assert result.status == case.get("status", result.status)
 
 
 def test_singular_and_plural_are_one_phrase_with_one_key_across_documents(cases, analyze):

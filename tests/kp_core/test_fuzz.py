@@ -58,6 +58,18 @@ PIECES = [
         "x" * 47,
     ),
     *(" the new heat pump ", " is running in the ", " (HP) ", " sea wall ", " nyc ", " cookie policy "),
+    *(
+        " & ",
+        " v. ",
+        " for the ",
+        " Mr ",
+        "President ",
+        " 500 mg ",
+        "McDonald's",
+        "colours",
+        "-colour",
+        " in vitro ",
+    ),
 ]
 LISTS = {
     "blocked": ["cookie policy"],

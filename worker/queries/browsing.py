@@ -123,7 +123,9 @@ def _browse(
     asked, answer = ask(spellings)
     if chosen and not _total(answer):
         # Only a value that was typed rather than picked needs the model: "Heat Pumps" is "heat pump".
-        spellings = [[value, _as_stored(value).strip(), site.extractor.key(value)] for value in chosen]
+        spellings = [
+            [value, _as_stored(value).strip(), *site.extractor.possible_keys(value)] for value in chosen
+        ]
         asked, answer = ask(spellings)
     values = _distinctive(site, asked, answer) if is_distinctive and facets else _counts(answer)
     taken = {spelling for group in spellings for spelling in group}

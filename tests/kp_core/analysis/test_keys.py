@@ -9,16 +9,21 @@ import pytest
             ["Solar Panels", "SOLAR PANELS", "solar-panel", "solar‑panels", "solar\u00a0panel's"],
         ),
         ("user guide", ["user's guide", "users’ guides"]),
-        ("women's right", ["Women’s Rights"]),
+        ("women's shoe", ["Women’s Shoes"]),
         ("self-driving car", ["self driving cars", "Self–Driving Car"]),
         ("email", ["e-mails", "E-Mail", "emails"]),
         ("wi-fi", ["WiFi", "Wi Fi"]),
         ("multiagent system", ["multi-agent systems"]),
         ("us army", ["U.S. Army", "US Army"]),
         ("café", ["cafe\u0301s", "CAFÉ"]),
-        ("bill of rights", ["Bills of Rights"]),
+        ("bill of rights", ["Bill of Rights", "bills of rights"]),
         ("amazon.com", ["Amazon.com", "AMAZON.COM"]),
         ("pump", ["pump-s"]),
+        ("color printer", ["colour printers", "Colour Printers"]),
+        ("anesthetic", ["anaesthetics"]),
+        ("civil defense organization", ["civil defence organisations"]),
+        ("tire center", ["tyre centres"]),
+        ("username", ["user names", "user-name"]),
         ("gpu", ["GPUs", "gpus"]),
     ],
 )
@@ -27,8 +32,8 @@ def test_variants_have_one_key(key, spellings, extractor):
 
 
 def test_plurals_become_real_words(extractor):
-    plurals = "batteries movies boxes mice analyses midwives firemen webhooks airbags gnomes Democrats"
-    singulars = "battery movie box mouse analysis midwife fireman webhook airbag gnome democrat"
+    plurals = "batteries movies boxes mice analyses midwives firemen webhooks airbags Democrats leaves"
+    singulars = "battery movie box mouse analysis midwife fireman webhook airbag democrat leaf"
     assert extractor.keys(plurals.split()) == singulars.split()
 
 
@@ -68,3 +73,39 @@ def test_terms_are_every_word_in_the_singular(extractor):
     assert extractor.terms("The <b>Heat-Pumps</b> of 2 children's zorblats!") == [
         *("the", "heat", "pump", "of", "2", "child", "zorblat")
     ]
+
+
+BRANDS = """
+Google Sheets, Microsoft Teams, Amazon Web Services, Delta Air Lines, General Mills, Texas Instruments, Crocs,
+Teams, Windows, Golden Globes, Chicago Bulls, Apple Maps, Rolling Stones, Five Guys, American Airlines,
+Doctors Without Borders, Labour Party, Ministry of Defence, Dick's Sporting Goods, Procter & Gamble
+"""
+
+
+@pytest.mark.parametrize("brand", [brand.strip() for brand in BRANDS.split(",")])
+def test_a_name_has_one_key_whether_it_is_read_or_typed(brand, extractor):
+    found = extractor.extract(f"The report praised {brand} on Monday. Analysts expect {brand} to grow.")
+    assert {phrase.text: phrase.key for phrase in found}[brand] == extractor.key(brand) == brand.lower()
+    assert brand.lower() in extractor.possible_keys(brand.lower())
+
+
+def test_a_typed_plural_may_be_a_name_or_not(extractor):
+    assert extractor.possible_keys("Teams") == ["teams", "team"]
+    assert extractor.possible_keys("teams") == ["team", "teams"]
+    assert extractor.possible_keys("heat pump") == ["heat pump"]
+
+
+def test_british_and_american_mentions_count_together(analyze):
+    spans = analyze(
+        "The colour scheme is dull. A new color scheme would help, and colour schemes are cheap."
+    ).spans
+    assert [span.key for span in spans].count("color scheme") == 3
+
+
+@pytest.mark.parametrize(
+    ("spaced", "solid"), [("her ring", "herring"), ("the rapist", "therapist"), ("car pet", "carpet")]
+)
+def test_nothing_matches_across_a_word_boundary(spaced, solid, extractor, analyze):
+    text = f"We saw the {solid}. Later {spaced} was gone, and the {solid} too."
+    assert {text[span.start : span.end] for span in analyze(text).spans if span.key == solid} == {solid}
+    assert extractor.replace(synonyms={solid: "zorblat"}).key(spaced) == spaced

@@ -50,3 +50,24 @@ def test_terse_english_is_english(text, analyze):
 )
 def test_a_language_field_is_believed(language, status, extractor):
     assert extractor.analyze([Document.of("A heat pump.", language=language)])[0].status == status
+
+
+@pytest.mark.parametrize(
+    ("text", "status"),
+    [
+        ("Coq au vin and tarte tatin for beginners", "ok"),
+        ("Día de los Muertos parade returns to Ciudad de México", "ok"),
+        ("Bayern München beat Borussia Mönchengladbach", "ok"),
+        ("Il governo approva la nuova legge.", "unsupported_language"),
+        ("Nieuwe brug over de rivier geopend", "unsupported_language"),
+        ("Los precios suben otra vez", "unsupported_language"),
+    ],
+)
+def test_short_texts_go_by_their_ordinary_words_not_their_names(text, status, analyze):
+    assert analyze(text).status == status
+
+
+def test_a_bilingual_text_gives_the_phrases_of_its_english_half(phrases):
+    english = "The swimming pool will close for boiler repairs. Season tickets stay valid until the summer."
+    german = "Das Schwimmbad wird wegen einer Reparatur geschlossen. Die Karten bleiben gültig."
+    assert {"swimming pool", "boiler repairs"} <= phrases(f"{german}\n\n{english}") <= phrases(english)

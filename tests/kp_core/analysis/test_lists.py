@@ -1,3 +1,5 @@
+import pytest
+
 from kp_core import Document
 
 TEXT = (
@@ -46,3 +48,27 @@ def test_typed_phrases_follow_the_lists(extractor):
 def test_a_list_can_name_what_would_be_noise(extractor):
     found = extractor.replace(keep=["example.com"]).extract("We like example.com, but not example.org.")
     assert [(phrase.text, phrase.key) for phrase in found] == [("example.com", "example.com")]
+
+
+def test_keeping_a_phrase_never_lowers_it(extractor, news):
+    for text in news[:60]:
+        before = extractor.extract(text)
+        place = max(at for at, phrase in enumerate(before[:7]) if " " in phrase.key or not at)
+        after = [phrase.key for phrase in extractor.replace(keep=[before[place].text]).extract(text)]
+        assert before[place].key in after[: place + 1]
+
+
+@pytest.mark.parametrize(
+    ("text", "synonyms", "key"),
+    [
+        ("The Tory party conference ended.", {"tory": "conservative party"}, "conservative party conference"),
+        ("We met Peter Smith there.", {"smith": "jane smith"}, "peter smith"),
+        ("The water pump broke.", {"pump": "heat pump"}, "water pump"),
+        ("The heat pump broke.", {"pump": "heat pump"}, "heat pump"),
+        ("The pump broke.", {"pump": "heat pump"}, "heat pump"),
+        ("We visited the Bank of England.", {"bank": "lender"}, "bank of england"),
+        ("The TV licence is dear.", {"tv": "television"}, "television license"),
+    ],
+)
+def test_a_synonym_never_garbles_a_longer_phrase(text, synonyms, key, extractor):
+    assert extractor.replace(synonyms=synonyms).extract(text)[0].key == key

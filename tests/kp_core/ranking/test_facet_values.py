@@ -1,16 +1,31 @@
 from collections import Counter
 
+import pytest
+
 from kp_core import Document
 
 
 def test_facets_are_the_concepts_inside_phrases(analyze):
     facets = analyze("President Barack Obama announced a new heat pump subsidy on Tuesday.").facets
-    assert facets[:2] == ["barack obama", "heat pump"]
+    assert set(facets[:2]) == {"barack obama", "heat pump"}
 
 
-def test_a_compound_gives_the_pair_that_it_is_built_on(analyze):
-    for compound in ("heat pump subsidy", "air source heat pump"):
-        assert analyze(f"The {compound} is popular. We like the {compound}.").facets[0] == "heat pump"
+@pytest.mark.parametrize(
+    ("compound", "core"),
+    [
+        ("heat pump subsidy", "heat pump"),
+        ("air source heat pump", "heat pump"),
+        ("store credit card", "credit card"),
+        ("credit card fraud", "credit card"),
+        ("mortgage interest rate", "interest rate"),
+        ("kitchen fire extinguisher", "fire extinguisher"),
+        ("blood pressure monitor", "blood pressure"),
+        ("rooftop solar panel installer", "solar panel"),
+    ],
+)
+def test_a_compound_gives_the_known_pair_in_it_and_no_other(compound, core, analyze):
+    facets = analyze(f"The {compound} is popular. We like the {compound}.").facets
+    assert [value for value in facets if value.count(" ") == 1] == [core]
 
 
 def test_a_name_that_the_model_never_saw_can_be_a_facet(analyze):

@@ -1,5 +1,3 @@
-import random
-
 import numba
 import numpy as np
 import pytest
@@ -7,12 +5,12 @@ import pytest
 from kp_core import Document, Extractor, Options, Status
 from kp_core.engine import Engine
 from kp_core.errors import ModelError
-from kp_core.model import Model
-from kp_core.ranking.features import FEATURES
+from kp_core.model import Model, Scorer
 from kp_core.ranking.graph import NODE
 from kp_core.ranking.topics import topic_mix
 from kp_core.training import lda, scorer, train, trainer
 from kp_core.training.statistics import word_rows
+from tests.support.models import german
 
 
 def quiet(*_):
@@ -22,7 +20,7 @@ def quiet(*_):
 @pytest.fixture(scope="module")
 def fitted(news):
     bundled = Model.bundled()
-    census = trainer.take_census(news, trainer.Language(bundled.lexicon, bundled.tagger, {}), quiet)
+    census = trainer.take_census(news, bundled.analyzer, quiet)
     bags = lda.Bags(census.bags, lda.choose_vocabulary(census))
     model = lda.fit_lda(bags, 10, seed=0)
     return bags, model, lda.summarise(census, bags.vocabulary, model)
@@ -96,41 +94,30 @@ def test_the_scorer_learns_what_its_labels_prefer(news, extractor):
         [p.text for p in found if " " not in p.text]
         for found in extractor.replace(top=60).extract_many(news[:80])
     ]
-    engine = Engine(Model.bundled(), Options())
-    examples = scorer.collect(engine, [("", text, own) for text, own in zip(news, labels, strict=False)])
-    weights = scorer.fit([examples], [1.0])
-    assert weights.shape[0] == FEATURES + 2
-    retrained = Extractor(Model(**(vars(Model.bundled()) | {"scorer": weights})))
+    engine = Engine(Model.bundled(), Scorer.bundled(), Options())
+    examples = scorer.collect(
+        engine, [(Document.of(text), own) for text, own in zip(news, labels, strict=False)]
+    )
+    retrained = Extractor(scorer=scorer.fit([examples], [1.0]))
     assert np.mean([" " not in p.text for found in retrained.extract_many(news[200:]) for p in found]) > 0.9
-
-
-def german_documents():
-    """Model-written sentences over made-up compounds, enough of them to train on."""
-    draws = random.Random(0)
-    firsts = "Stadt Land Wasser Haus Wald Berg Dorf Garten Markt Hafen Winter Sommer"
-    firsts += " Holz Stein Kinder Auto Post Bahn Zoll Wein"
-    heads = "Brücke Straße Schule Kirche Firma Halle Mauer Karte Reise Anlage Gruppe Steuer Regel"
-    heads += " Grenze Küche Lampe Maschine Woche Bank Tür Uhr Wand Insel"
-    heads += " Blume Tasche Farbe Pumpe Leitung Zeitung Wohnung"
-    nouns = [first + head.lower() for first in firsts.split() for head in heads.split()] + heads.split()
-    frames = [
-        "Die {} baut eine neue {} über der {}.",
-        "Viele Leute freuen sich auf die {}, weil die {} mit der {} kürzer wird.",
-        "Für die {} bleibt die alte {} jedoch gesperrt, aber die {} ist schon fertig.",
-        "Im nächsten Jahr soll die {} höher sein als die {} und die {}.",
-    ]
-    return [
-        Document.of(" ".join(frame.format(*draws.sample(nouns, 3)) for frame in frames)) for _ in range(220)
-    ]
 
 
 @pytest.mark.usefixtures("spacy_models")
 def test_a_german_model_serves_beside_the_english_one(tmp_path, cases):
-    german = train(german_documents(), tmp_path / "de", language="de", topics=5)
-    assert german.info["tagger_agreement"] > 0.95
+    model = train(map(Document.of, german()), tmp_path / "de", language="de", topics=5)
+    assert model.info["tagger_agreement"] > 0.95
     texts = [cases["german"]["text"], cases["html"]["text"], cases["chinese"]["text"]]
-    bridge, pump, chinese = Extractor(["bundled", german]).analyze(map(Document.of, texts))
-    assert (bridge.model, bridge.keyphrases[0].key) == (german.id, "brücke")
+    bridge, pump, chinese = Extractor(["bundled", model]).analyze(map(Document.of, texts))
+    assert (bridge.model, bridge.keyphrases[0].key) == (model.id, "brücke")
     assert (pump.model, pump.keyphrases[0].key) == (Model.bundled().id, "heat pump")
     assert chinese.status == Status.UNSUPPORTED_LANGUAGE
-    assert Extractor(german).analyze([Document.of(texts[1])])[0].status == Status.UNSUPPORTED_LANGUAGE
+    assert Extractor(model).analyze([Document.of(texts[1])])[0].status == Status.UNSUPPORTED_LANGUAGE
+
+
+@pytest.mark.usefixtures("spacy_models")
+def test_another_pipeline_teaches_english_a_tagger_of_its_own(news, tmp_path, cases):
+    texts = [text[:500] for text in news]
+    model = train(map(Document.of, texts), tmp_path / "en", pipeline="en_core_web_sm", topics=5)
+    assert model.info["tagger_agreement"] > 0.95
+    assert not np.array_equal(model.analyzer.tagger, Model.bundled().analyzer.tagger)
+    assert Extractor(model).extract(cases["html"]["text"])[0].key == "heat pump"
