@@ -17,6 +17,7 @@ from kp_core.ranking.inputs import Settings
 from kp_core.ranking.pipeline import Tables, rank
 from kp_core.results import Extraction, Keyphrase, Status
 from kp_core.spans import trace_spans
+from kp_core.text.boilerplate import blank
 from kp_core.text.edits import BREAK
 
 
@@ -50,6 +51,8 @@ class Engine:
         self, documents: Sequence[Document], plain: Sequence[Sequence[str]], facets: bool, offsets: bool
     ) -> list[Extraction]:
         """The results of some documents, given the plain title and parts of each."""
+        if len(boilerplate := self.model.boilerplate):
+            plain = [[part and blank(part, boilerplate) for part in parts] for parts in plain]
         modes = [
             UNCHECKED if document.language and document.language_code else CHECKED for document in documents
         ]

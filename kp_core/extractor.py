@@ -19,7 +19,8 @@ from kp_core.errors import OptionError
 from kp_core.model import Model, Scorer
 from kp_core.options import Options
 from kp_core.results import Extraction, Keyphrase, Status
-from kp_core.text.cleaning import clean_parts
+from kp_core.text.boilerplate import NO_BOILERPLATE, blank
+from kp_core.text.cleaning import clean_documents, clean_parts
 from kp_core.text.edits import BREAK
 
 ALGORITHM = 3
@@ -140,7 +141,7 @@ class Extractor:
     def _extract(self, documents: list[Document], facets: bool, offsets: bool) -> Iterable[Extraction]:
         if documents[0].size > MAX_CHARACTERS:  # Such a document is a batch by itself.
             return [self._refusal(Status.TOO_LONG, offsets)]
-        plain = [*map(clean_parts, documents)]
+        plain = clean_documents(documents)
         readers = [*map(self._choose, documents, plain)]
         results: dict[Engine | Status, Iterator[Extraction]] = {}
         for reader in set(readers):
@@ -176,5 +177,6 @@ def _load(source: ModelSource | None) -> Model:
 def _load_kernels(model: Model) -> None:
     """Run each kernel once, so that no request waits for one and processes forked later share them."""
     document = Document.of("kernel é\n")
+    blank("kernel", NO_BOILERPLATE)
     engine = Engine(model, Scorer.bundled(), Options(keep=["kernel"]))
     engine.extract([document], [clean_parts(document)], facets=True, offsets=True)

@@ -5,19 +5,18 @@ import re
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from unittest import mock
 
 from benchmarks.frame import Bench, Row, best_seconds
-from kp_core import Extractor
-from kp_core.text import cleaning
+from kp_core import Document, Extractor
+from kp_core.text.cleaning import clean_documents
 
 RELEASE = "ae93050"
 PLAIN = {"inspec": "Abstracts", "duc2001": "News", "500n": "Web news"}
 
-_SHARES = 15  # A short run is more likely to have the machine to itself once.
 
 Clean = Callable[[str], str]
 
@@ -49,19 +48,19 @@ def _texts(bench: Bench, corpus: str) -> list[str]:
 
 
 def _microseconds(extractor: Extractor, released: Clean, texts: list[str]) -> list[float]:
-    """The time to clean a text and extract from what is left: with our clean-up, then the released one."""
+    """The time that `extract_many` takes for a text: with our clean-up, then with the released one."""
 
-    def extract(clean: Clean, share: list[str]) -> None:
-        plain = [*map(clean, share)]
-        with mock.patch.object(cleaning, "_STEPS", ()):
-            extractor.extract_many(plain)
+    def as_released(documents: Sequence[Document]) -> list[list[str]]:
+        return [[each.title and released(each.title), *map(released, each.parts or ())] for each in documents]
 
-    seconds = dict.fromkeys((cleaning.clean, released), 0.0)
-    for share in (texts[first::_SHARES] for first in range(_SHARES)):
-        jobs = {clean: partial(extract, clean, share) for clean in seconds}
-        for clean, best in best_seconds(jobs, rounds=9).items():
-            seconds[clean] += best
-    return [total / len(texts) * 1e6 for total in seconds.values()]
+    def extract(clean_up: object) -> None:
+        with mock.patch("kp_core.extractor.clean_documents", clean_up):
+            extractor.extract_many(texts)
+
+    seconds = best_seconds(
+        {each: partial(extract, each) for each in (clean_documents, as_released)}, rounds=15
+    )
+    return [best / len(texts) * 1e6 for best in seconds.values()]
 
 
 def _released_clean() -> Clean:

@@ -103,6 +103,8 @@ def _next_part(chars: Array, part: int, at: int, lexicon: Lexicon) -> int:
         while kind(chars, following) == SPACE:
             following += 1
         return following if kind(chars, following) & LETTER else 0
+    if symbol == HYPHEN and after == SPACE and before == LOWER and kind(chars, at + 2) == LOWER:
+        return at + 2 if _is_broken_word(chars, part, at, lexicon.words) else 0
     if not after & ALNUM:  # Only as in "U.S.-based".
         is_initial = symbol == DOT and at - part == 1 and fold(chars, at + 1) == HYPHEN
         return at + 2 if is_initial and kind(chars, at + 2) & LETTER else 0
@@ -124,6 +126,16 @@ def _next_part(chars: Array, part: int, at: int, lexicon: Lexicon) -> int:
     else:
         joins = symbol == HYPHEN or symbol == _UNDERSCORE
     return at + 1 if joins else 0
+
+
+@leaf
+def _is_broken_word(chars: Array, start: int, hyphen: int, words: Array) -> bool:
+    """Whether a hyphen and a space are left from a line end, as in "fermen- tation", and are no dash."""
+    end = word_end(chars, hyphen + 2)
+    if traits_of(chars, start, end, words) & lx.KNOWN:
+        return True
+    pieces = traits_of(chars, start, hyphen, words) | traits_of(chars, hyphen + 2, end, words)
+    return pieces & lx.KNOWN == 0
 
 
 @leaf

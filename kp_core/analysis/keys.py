@@ -3,7 +3,7 @@
 from kp_core.analysis import lexicon as lx
 from kp_core.analysis import tags
 from kp_core.analysis import tokens as tk
-from kp_core.analysis.characters import ALNUM, APOSTROPHE, BLANK, DIGIT, HYPHEN, SPACE, WHITE, fold, kind
+from kp_core.analysis.characters import ALNUM, APOSTROPHE, BLANK, DIGIT, HYPHEN, WHITE, fold, kind
 from kp_core.analysis.lexicon import Lexicon
 from kp_core.analysis.words import is_silent
 from kp_core.compiled import Array, Hash, Record, inline, leaf
@@ -48,7 +48,7 @@ def write_text(chars: Array, phrase: Array, out: Array, at: int) -> int:
             if not kind(chars, source) & WHITE:
                 out[at] = chars[source]
                 at += 1
-            elif fold(chars, source - 1) == HYPHEN and kind(chars, source) != SPACE:
+            elif fold(chars, source - 1) == HYPHEN:
                 at -= 1 if token.flags & tk.WRAPPED else 0
             elif token.entry and not _parts(out[at - 1]) and not token.flags & tk.WRAPPED:
                 out[at] = BLANK

@@ -15,8 +15,9 @@ import numpy as np
 from kp_core.compiled import Array
 from kp_core.errors import ModelError
 from kp_core.model import format1
-from kp_core.model.parts import ANALYZER, CORPUS, Analyzer, Layout, analyzer_of, corpus_of
+from kp_core.model.parts import ANALYZER, BOILERPLATE, CORPUS, Analyzer, Layout, analyzer_of, corpus_of
 from kp_core.ranking.inputs import Corpus
+from kp_core.text.boilerplate import NO_BOILERPLATE
 
 FORMAT = 2
 MANIFEST = "model.json"
@@ -32,6 +33,8 @@ class Model:
     """How it was trained: language, documents, spaCy pipeline, tagger agreement, the topics' words."""
     analyzer: Analyzer = field(repr=False)
     corpus: Corpus = field(repr=False)
+    boilerplate: Array = field(repr=False, default_factory=lambda: NO_BOILERPLATE)
+    """The sorted hashes of what recurs across its corpus; see `kp_core.text.boilerplate`."""
 
     @property
     def analyzer_id(self) -> str:
@@ -77,6 +80,9 @@ class Model:
                 raise ValueError(f"{MANIFEST} does not match its checksum")
             info = manifest["info"]
             corpus = corpus_of(_map(folder, manifest, CORPUS), int(info["documents"]))
+            boilerplate = NO_BOILERPLATE
+            if "boilerplate.npy" in manifest["files"]:
+                boilerplate = _map(folder, manifest, BOILERPLATE)["boilerplate"]
             if _has_no_analyzer(info):
                 analyzer = cls.bundled().analyzer
             elif manifest["format"] == 1:
@@ -86,14 +92,23 @@ class Model:
                 analyzer = analyzer_of(_map(folder, manifest, ANALYZER), info["language"])
         except (OSError, ValueError, KeyError, TypeError) as error:
             raise ModelError(f"The model in {folder} is damaged ({error}). Copy or train it again") from error
-        return cls(manifest["id"], folder, info, analyzer, corpus)
+        return cls(manifest["id"], folder, info, analyzer, corpus, boilerplate)
 
     @classmethod
-    def save(cls, folder: Path, info: dict[str, Any], analyzer: Analyzer, corpus: Corpus) -> "Model":
+    def save(
+        cls,
+        folder: Path,
+        info: dict[str, Any],
+        analyzer: Analyzer,
+        corpus: Corpus,
+        boilerplate: Array = NO_BOILERPLATE,
+    ) -> "Model":
         """Write a new folder, whole or not at all, and load it."""
         arrays = {name: getattr(corpus, name) for name in CORPUS} | (
             {} if _has_no_analyzer(info) else analyzer.arrays()
         )
+        if len(boilerplate):
+            arrays["boilerplate"] = boilerplate
         check_free(folder)
         try:
             folder.parent.mkdir(parents=True, exist_ok=True)

@@ -31,6 +31,8 @@ CORPUS: Layout = {
     "starts": (np.int32, ()),
     "topic_sizes": (np.float64, ()),
 }
+BOILERPLATE: Layout = {"boilerplate": (np.int64, ())}
+"""Only in a model whose corpus had some."""
 NO_VECTORS = frozen(np.zeros((1, DIMENSIONS), np.int8))
 
 

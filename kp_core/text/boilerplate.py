@@ -8,6 +8,9 @@ store these hashes, so the cuts and the hash are part of their format.
 import numpy as np
 
 from kp_core.compiled import Array, inline, int64, kernel
+from kp_core.tables import frozen
+
+NO_BOILERPLATE = frozen(np.zeros(0, np.int64))
 
 _OTHER, _SPACE, _LINE_END, _SENTENCE_END, _DASH, _SEPARATOR, _CAPITAL, _LETTER = range(8)
 _KINDS = np.full(0x10000, _LETTER, np.uint8)

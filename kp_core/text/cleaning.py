@@ -43,3 +43,20 @@ def original_spans(text: str, spans: Sequence[tuple[int, int]]) -> Sequence[tupl
 def clean_parts(document: Document) -> list[str]:
     """The plain text of the title, then of each part."""
     return [document.title and clean(document.title), *map(clean, document.parts or ())]
+
+
+def clean_documents(documents: Sequence[Document]) -> list[list[str]]:
+    """`clean_parts` for each document. Short plain texts are quicker to look at all at once."""
+    plain = [[document.title, *(document.parts or ())] for document in documents]
+    places, texts = [], []
+    for parts in plain:
+        for place, text in enumerate(parts):
+            if not text.isascii() or "\n" in text or "<" in text or "&" in text:
+                parts[place] = clean(text)
+            elif text:  # Of all the steps, only the markup table could change it.
+                places.append((parts, place))
+                texts.append(text)
+    for number in MARKUP.with_cues(texts):
+        parts, place = places[number]
+        parts[place] = clean(texts[number])
+    return plain

@@ -3,11 +3,12 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from kp_core.compiled import Array
+from kp_core.tables import frozen
 from kp_core.text.boilerplate import segments
 
 LEAST_HOLDERS = 10
@@ -15,6 +16,7 @@ LEAST_SHARE = 0.002
 """Boilerplate is in at least so many of the documents, and in this share of them."""
 _PHRASE_WORDS = 4
 _MOST_VARIANTS = 100
+_REPORTED, _REPORTED_CHARACTERS = 100, 120
 _PROSE_DOCUMENTS, _PROSE_CHARACTERS = 2000, 3000  # The sample in which phrases are looked up.
 _WORD = re.compile(r"[^\W\d_]+")
 
@@ -42,7 +44,16 @@ def find_boilerplate(documents: Sequence[Sequence[str]]) -> list[Segment]:
 
 def hashes(found: Sequence[Segment]) -> Array:
     """The array that `kp_core.text.boilerplate.blank` takes."""
-    return np.array(sorted(segment.key for segment in found), np.int64)
+    return frozen(np.array(sorted(segment.key for segment in found), np.int64))
+
+
+def report(found: Sequence[Segment]) -> dict[str, Any]:
+    """The facts for `Model.info`: how many segments there are, and the start of the commonest."""
+    examples = [
+        {"text": "".join(filter(str.isprintable, text[:_REPORTED_CHARACTERS])), "documents": documents}
+        for _, text, documents in found[:_REPORTED]
+    ]
+    return {"boilerplate_segments": len(found), "boilerplate": examples}
 
 
 def _recurring(documents: Sequence[Sequence[str]], least: float) -> set[int]:

@@ -1,9 +1,9 @@
-"""Training from start to end: sample, learn the language if need be, count, fit topics, save."""
+"""Training from start to end: sample, find boilerplate, learn the language, count, fit topics, save."""
 
 import os
 import random
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import count
+from itertools import accumulate, count
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +15,10 @@ from kp_core.languages import profile_of
 from kp_core.model import Analyzer, Model
 from kp_core.model.folder import check_free
 from kp_core.ranking.inputs import Corpus
+from kp_core.text.boilerplate import blank
 from kp_core.text.cleaning import clean_parts
 from kp_core.text.edits import BREAK
-from kp_core.training import lda
+from kp_core.training import boilerplate, lda
 from kp_core.training.statistics import Census
 
 Progress = Callable[[str, int, int | None], None]
@@ -56,24 +57,33 @@ def train(
     check_free(Path(folder))
     language, bundled = language_code(language) or language, Model.bundled()
     if language == bundled.language and not pipeline:
-        texts = draw_sample(documents, language, sample, seed, progress)
+        texts, found = _without_boilerplate(_draw(documents, language, sample, seed, progress), progress)
         kept = {name: bundled.info[name] for name in ("language", "pipeline", "tagger_agreement")}
         analyzer, info = bundled.analyzer, kept | {"tagger": "bundled"}
     else:
         from kp_core.analysis.teacher import default_pipeline, load_teacher  # spaCy is slow to import.
 
         teacher = load_teacher(pipeline or default_pipeline(language))
-        texts = draw_sample(documents, teacher.language, sample, seed, progress)
+        drawn = _draw(documents, teacher.language, sample, seed, progress)
+        texts, found = _without_boilerplate(drawn, progress)
         analyzer, info = learn_language(texts, teacher.name, seed, progress)
     corpus, facts = learn_corpus(texts, analyzer, info["language"], topics, seed, progress)
-    return Model.save(Path(folder), info | facts, analyzer, corpus)
+    info |= facts | boilerplate.report(found)
+    return Model.save(Path(folder), info, analyzer, corpus, boilerplate.hashes(found))
 
 
 def draw_sample(
     documents: Iterable[Document], language: str, size: int, seed: int, progress: Progress
 ) -> list[str]:
-    """The plain text of up to `size` documents, in random order, by reservoir sampling."""
-    texts: list[str] = []
+    """The plain text of up to `size` documents, in random order."""
+    return [*map(BREAK.join, _draw(documents, language, size, seed, progress))]
+
+
+def _draw(
+    documents: Iterable[Document], language: str, size: int, seed: int, progress: Progress
+) -> list[list[str]]:
+    """The plain title and parts of up to `size` documents, in random order, by reservoir sampling."""
+    texts: list[list[str]] = []
     draws, seen = random.Random(seed), 0
     for read, document in enumerate(documents, 1):
         if read % _STEP == 0:
@@ -82,10 +92,27 @@ def draw_sample(
         if is_ours and 0 < len(document.title) + len(document.text.strip()) <= MAX_CHARACTERS:
             seen += 1
             if (slot := len(texts) if seen <= size else draws.randrange(seen)) < size:
-                texts[slot : slot + 1] = [BREAK.join(clean_parts(document))[:SAMPLE_CHARACTERS]]
+                texts[slot : slot + 1] = [_start_of(clean_parts(document))]
     _require(len(texts), LEAST_DOCUMENTS, "documents with text", language)
     draws.shuffle(texts)
     return texts
+
+
+def _start_of(parts: list[str]) -> list[str]:
+    """As much of some parts as makes SAMPLE_CHARACTERS when they are joined."""
+    starts = accumulate((len(part) + len(BREAK) for part in parts), initial=0)
+    rooms = (SAMPLE_CHARACTERS - start for start in starts)
+    return [part[:room] for part, room in zip(parts, rooms, strict=False) if room >= 0]
+
+
+def _without_boilerplate(
+    documents: list[list[str]], progress: Progress
+) -> tuple[list[str], list[boilerplate.Segment]]:
+    """The texts as extraction will read them, and their boilerplate."""
+    progress("Finding boilerplate", 0, None)
+    found = boilerplate.find_boilerplate(documents)
+    hashes = boilerplate.hashes(found)
+    return [BREAK.join(blank(part, hashes) for part in parts) for parts in documents], found
 
 
 def learn_language(

@@ -139,14 +139,20 @@ def remove(name: str, settings: Settings) -> None:
 
 
 def print_model(model_id: str, info: dict[str, Any], as_json: bool, topics: int | None = None) -> None:
-    """Print a model's report: as JSON, or for people, with at most this many topics."""
+    """Print a model's report: as JSON, or for people, with at most this many topics and segments."""
     if as_json:
         return print_json({"id": model_id, **info})
 
     from worker.cli.tables import table
 
-    facts = [(name.replace("_", " ").capitalize(), _fact(name, value)) for name, value in info.items()]
+    facts = [
+        (name.replace("_", " ").capitalize(), _fact(name, value))
+        for name, value in info.items()
+        if name != "boilerplate"
+    ]
     click.echo(table(["Model", plain(model_id)], facts))
+    if segments := [(each["documents"], each["text"]) for each in info.get("boilerplate", [])[:topics]]:
+        click.echo(table(["Documents", "Boilerplate, which is not read"], segments))
     heading = "Words" if topics is None else "Words of the largest topics"
     return click.echo(table(["Topic", heading], enumerate(info["topics"][:topics], 1)), nl=False)
 

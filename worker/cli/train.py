@@ -45,8 +45,8 @@ def train(
 ) -> None:
     """Train a model on FILES or, without any, on a random sample of the index.
 
-    The same documents and seed give the same model. Reports its topics, and how well its tagger agrees
-    with spaCy's.
+    The same documents and seed give the same model. Reports its topics, the boilerplate that it found,
+    and how well its tagger agrees with spaCy's.
     """
     if settings.indices and not files:
         from worker.cluster.gateway import Cluster

@@ -18,7 +18,6 @@ _PLACE = r"[A-ZÀ-Þ][A-ZÀ-Þ .'/-]{2,30}(?<=[A-ZÀ-Þ.])"
 _REGION_AND_DATE = r"(?:, {1,2}[A-Z][\w.]{1,15}(?: [A-Z\d][\w.]{0,15}){0,2}|, \d{4}){0,3}"
 _AGENCIES = "AAP|AFP|ANSA|AP|Associated Press|Bloomberg|Canadian Press|dpa|PA|PTI|Reuters|UPI|Xinhua"
 _DASH = r" {0,2}(?:--?|[–—]) {0,2}"
-_CONJUNCTIONS = "and|or|nor|to|but|as|vs|versus|through|und|oder|bis|sowie|bzw|en|of|och|og"
 PRESS = (
     Row(
         "citation",
@@ -65,9 +64,9 @@ PRESS = (
         put="\f",
     ),
     Row(
-        "word broken by a hyphen",  # The scanner reads a word on over a hyphen and one line feed.
-        [r"[a-zß-ÿ]-[ \r\n][ \r\n]*[a-zß-ÿ]"],
-        rf"(?<=[^\W\d])(.-)(?!\r?\n\w)\s{{1,6}}+(?!(?:{_CONJUNCTIONS})\b)(?=[^\W\d]{{2}})",
+        "word broken by a hyphen and a blank line",  # The scanner reads on over a hyphen and one line feed.
+        [r"[a-zß-ÿ]-[ \r\n][ \r\n][ \r\n]*[a-zß-ÿ]"],
+        r"(?<=[^\W\d])(.-)(?!\r?\n *\w) ?\r?\n\s{0,6}+(?!(?:and|or|to|und|oder)\b)(?=[^\W\d]{2})",
         put=lambda match: f"{match[1]}\n",
     ),
 )

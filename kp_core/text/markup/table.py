@@ -63,6 +63,17 @@ class Table:
             if start < end and end > 2 and start - 2 < len(text)
         ]
 
+    def with_cues(self, texts: Sequence[str]) -> Iterator[int]:
+        """The numbers of the texts that `edits` might change, found in one pass over them all."""
+        latin = "\n\n\0\n".join(["", *texts, ""]).encode("latin-1", "replace")
+        at, cues = next_cues(latin, 2, self._cues)
+        end = 2
+        for number, text in enumerate(texts if cues else ()):
+            end += len(text) + 4
+            if at < end:
+                yield number
+                at, _ = next_cues(latin, end, self._cues)
+
     def _edits(self, text: str, latin: bytes, at: int, cues: int) -> Iterator[Edit]:
         closers: list[Edit] = []  # What follows each kept group that we are in, innermost last.
         evidence = _Evidence(text)

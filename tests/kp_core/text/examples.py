@@ -131,7 +131,7 @@ EXAMPLES = {
     ],
     "dateline": [("LAKE FOREST, Ill. -- The team lost its star.", ["The team lost its star."])],
     "page number": [("Sleep helps.\n\nPage 2 of 9\n\n- 3 -\n", ["Sleep helps."])],
-    "word broken by a hyphen": [("a compres- sor and ex-\n\nchanger", ["a compres- sor and ex- changer"])],
+    "word broken by a hyphen and a blank line": [("a heat ex-\n\nchanger", ["a heat ex- changer"])],
     "repost": [("RT @newsdesk: Smoke closes schools", ["Smoke closes schools"])],
     "chat abbreviation": [("omg heat pumps lol", [", heat pumps ,"])],
     "hashtag": [

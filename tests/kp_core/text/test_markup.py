@@ -3,7 +3,8 @@ import re
 
 import pytest
 
-from kp_core.text.cleaning import clean, original_spans
+from kp_core import Document
+from kp_core.text.cleaning import clean, clean_documents, clean_parts, original_spans
 from kp_core.text.cues import compile_cues, next_cues
 from kp_core.text.markup import MARKUP
 from kp_core.text.markup.table import Table
@@ -66,6 +67,22 @@ def test_words_between_any_markup_are_traced_to_where_they_were():
         words = [*re.finditer(r"w\dw", clean(text))]
         spans = original_spans(text, [word.span() for word in words])
         assert [text[start:end] for start, end in spans] == [word[0] for word in words], text
+
+
+def test_a_batch_is_cleaned_as_its_documents_are():
+    draws = random.Random(2)
+    texts = [*TEXTS, *(line for text in TEXTS for line in text.splitlines()), *["", "A heat pump."] * 40]
+    documents = [
+        Document(tuple(draws.choices(texts, k=draws.randrange(3))), draws.choice(texts)) for _ in range(2000)
+    ]
+    assert clean_documents(documents) == [*map(clean_parts, documents)]
+
+
+def test_broken_words_are_joined_but_dashes_and_suspended_hyphens_are_not(extractor):
+    text = "The compres- sor and the heat ex-\n\nchanger are new. We saw the boiler- engineers like it."
+    found = {(phrase.text, phrase.key) for phrase in extractor.extract(text)}
+    assert {("compressor", "compressor"), ("heat exchanger", "heat exchanger"), ("boiler", "boiler")} <= found
+    assert extractor.terms("short- and long-term") == ["short", "and", "long", "term"]
 
 
 def test_cues_are_found_where_their_regular_expressions_match():

@@ -2,7 +2,9 @@ import random
 
 import pytest
 
+from kp_core import Document, Extractor
 from kp_core.text.boilerplate import blank
+from kp_core.training import train
 from kp_core.training.boilerplate import find_boilerplate, hashes
 
 FOOTER = "Copyright {} Harbour Media. Sign up for our morning\nbriefing."
@@ -62,3 +64,14 @@ def test_a_phrase_that_sentences_use_too_is_no_boilerplate(corpus):
     for number, document in enumerate(corpus):
         document[1] = f"Stainless steel\n{document[1]}" if number % 2 else f"A stainless steel {document[1]}"
     assert find_boilerplate(corpus) == []
+
+
+def test_a_trained_model_reports_its_boilerplate_and_does_not_read_it(news, tmp_path):
+    footer = "Harbour Media Group. Sign up for our morning briefing."
+    model = train([Document.of(f"{text[:1500]}\n\n{footer}") for text in news], tmp_path / "model", topics=5)
+    assert [each["text"] for each in model.info["boilerplate"][:2]] == footer[:-1].split(". ")
+    text = f"{footer} The ferry strike is over."
+    assert "morning briefing" in {phrase.key for phrase in Extractor().extract(text)}
+    (result,) = Extractor(tmp_path / "model").analyze([Document.of(text)], offsets=True)
+    assert [text[span.start : span.end] for span in result.spans][:1] == ["ferry strike"]
+    assert not [phrase for phrase in result.keyphrases if phrase.text in footer]
