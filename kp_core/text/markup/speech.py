@@ -12,7 +12,7 @@ _TURN = rf"{LINE}(?:- ?|[(\[]?{_TIME}[)\]]? )?"
 _SPEECH = rf": .*+(?:(?!{_TURN}{_SPEAKER}: )\n.*+){{0,20}}+"
 _SOUNDS = "applause|laughter|laughs|laughing|inaudible|crosstalk|unintelligible"
 _ENGLISH = "the|and|you|we|is|it|with|that|uh"
-_HESITATION_CUE = r"\W[Uu][HhMm][hm]*[\s,.-]"
+_HESITATION_CUES = (r"\W[UuM][HhMm][hm]*[\s,.-]", r"\W[EeHhm][rm][mh]*[\s,.-]")
 _TIME_CUE = r"\n[\s(\[\d]*:\d\d"
 TRANSCRIPTS = (
     Row(
@@ -53,16 +53,16 @@ TRANSCRIPTS = (
     ),
     Row(
         "hesitation",
-        [_HESITATION_CUE, r"\W[EeHhMm][rm][mh-][hm]*[\s,.]"],
+        _HESITATION_CUES,
         r"(?<!\d)([\s,.\"“(])(?![A-Z]\w++ (?:[A-Z]\w|al-))"
         r"(?:[Uu](?:h++m*+|mm++)|[Ee]rm|[HhMm]mm++|[Mm]m-?hm++|[Uu]h-huh),?(?=[\s.])",
         put=lambda match: match[1],
     ),
     Row(
         "hesitation that is a word in German and Portuguese",
-        [_HESITATION_CUE],
-        rf"(?:(?<=\b(?:and|the|but|you))|(?<=,)(?= um,)|(?=\W.{{2,60}}? (?:{_ENGLISH})\b))"
-        r"(?<!\d)([\s,.\"“(])(?:um|Um(?! [A-Z]\w)),?(?=[\s.])",
+        _HESITATION_CUES,
+        rf"(?:(?<=\b(?:and|the|but|you))|(?<=,)(?= (?:um|er),)|(?=\W.{{2,60}}? (?:{_ENGLISH})\b))"
+        r"(?<!\d)([\s,.\"“(])(?:um|er|Um(?! [A-Z]\w)),?(?=[\s.])",
         put=lambda match: match[1],
     ),
 )

@@ -112,7 +112,7 @@ EXAMPLES = {
     "numbered speaker": [("Speaker 1: Rain?\nSPEAKER_02: Yes.", ["Rain?", "Yes."])],
     "hesitation": [("Uh, compost uhh bins need erm air mm-hmm", ["compost bins need air"])],
     "hesitation that is a word in German and Portuguese": [
-        ("um so we sell and um rent", ["so we sell and rent"])
+        ("um so er we sell and um rent", ["so we sell and rent"])
     ],
     "citation": [
         ("Mites (van der Berg & Smith, 2020, pp. 3-4) spread", ["Mites [] spread"]),
