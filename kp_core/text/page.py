@@ -36,7 +36,7 @@ _FURNITURE_NAMES = {
     *("ad", "ads", "advert", "advertisement", "promo", "sponsored", "newsletter", "subscribe", "signup"),
     *("cookie", "consent", "gdpr", "banner", "modal", "popup", "skip", "breadcrumb", "breadcrumbs"),
     *("footer", "sidebar", "navbar", "navigation", "related", "recommended", "share", "sharing", "social"),
-    *("byline", "credit", "comment", "comments"),
+    *("byline", "comment", "comments"),
 }
 _NAME_WORD = re.compile(r"[Cc]ookie|[A-Z]?[a-z]+")
 _MAIN = "main, [role=main]"

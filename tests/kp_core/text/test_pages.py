@@ -1,7 +1,10 @@
+import random
+import re
+
 import pytest
 
 from kp_core import Document
-from kp_core.text.cleaning import clean
+from kp_core.text.cleaning import clean, original_spans
 from tests.kp_core.text.examples import blocks
 
 PROSE = "Cut climbing roses back in late winter, and use sharp secateurs, since torn stems invite disease."
@@ -111,3 +114,24 @@ def test_offsets_point_into_the_page(extractor):
     mentions = [page[span.start : span.end] for span in result.spans if span.key == "climbing rose"]
     assert mentions == ["climbing roses", "climbing&nbsp;<b>roses"]
     assert result.spans[0].start > page.index("<main")
+
+
+def test_any_soup_of_tags_is_cleaned_and_traced():
+    draws = random.Random(0)
+    names = ["body", "main", "article", "nav", "h1", "div", "p", "li", "table", "td", "b", "form", "frameset"]
+    names += ["head", "title", "svg", "select", "template", "aside", "html"]
+    pieces = [*(f"<{name}>" for name in names), *(f"</{name}>" for name in names), *[PROSE] * 8]
+    pieces += [
+        '<div class="ad">',
+        "<p hidden>",
+        '<a href="/">',
+        "</a>",
+        '<b role="main">',
+        "\r\n",
+        "\0",
+        "\ud800",
+    ]
+    for _ in range(3000):
+        text = "".join(draws.choices(pieces, k=draws.randrange(30)))
+        words = [word.span() for word in re.finditer("secateurs", clean(text))]
+        assert {text[start:end] for start, end in original_spans(text, words)} <= {"secateurs"}, ascii(text)
