@@ -19,7 +19,7 @@ _INSERTS_PER_SECOND = 20
 
 def run(bench: Bench) -> Iterator[Row]:
     documents = list(bench.documents(2000, characters=600))
-    calls, runs = bench.scaled(12_000, 100), bench.scaled(40, 2)
+    calls, runs = bench.scaled(9000, 100), bench.scaled(30, 2)
     trials: dict[str, Callable[[Rig, str], int]] = {
         f"Of {calls:,} plain updates of 10 documents' text": lambda *at: _updates(*at, documents, 10, calls),
         f"Of {calls:,} plain updates of 1,000 documents' text": lambda *at: _updates(
