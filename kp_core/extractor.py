@@ -12,7 +12,7 @@ from itertools import accumulate, compress, repeat
 from operator import is_
 from typing import Any
 
-from kp_core.analysis.typed import AS_COMMON, AS_NAME, AS_TERMS
+from kp_core.analysis.typed import AS_COMMON, AS_NAME, AS_TERMS, AS_WORDS
 from kp_core.documents import MAX_CHARACTERS, Document
 from kp_core.engine import Engine, make_all
 from kp_core.errors import OptionError
@@ -106,9 +106,9 @@ class Extractor:
         """Every word of a text in order, without markup, in lower case and singular: a form for matching."""
         return self.terms_many([text])[0]
 
-    def terms_many(self, texts: Sequence[str]) -> list[list[str]]:
-        """`terms` for each text, batched."""
-        return [line.split() for line in self._first.typist.spell(texts, AS_TERMS)]
+    def terms_many(self, texts: Sequence[str], *, joined: bool = True) -> list[list[str]]:
+        """`terms` for each text, batched. Unless `joined`, "fire house" stays two words."""
+        return [line.split() for line in self._first.typist.spell(texts, AS_TERMS if joined else AS_WORDS)]
 
     def replace(self, **options: Any) -> "Extractor":
         """An extractor with the same models and some other options."""

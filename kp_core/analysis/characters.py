@@ -5,6 +5,7 @@ import unicodedata
 import numpy as np
 
 from kp_core.compiled import Array, inline, leaf
+from kp_core.tables import frozen
 
 SPACE, NEWLINE, SYMBOL, IDEOGRAPH, DIGIT, LOWER, UPPER = (1 << bit for bit in range(7))
 """Kinds of character. `IDEOGRAPH` is any script written without spaces."""
@@ -88,7 +89,7 @@ def among(value: int, values: tuple[int, ...]) -> bool:
 
 def encode(text: str) -> Array:
     """A text's code points. Compiled code looks one character back and a few ahead: see `batch`."""
-    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+    return frozen(np.array([text]).view(np.uint32))
 
 
 def decode(chars: Array) -> str:

@@ -12,6 +12,7 @@ from kp_core.tables import ZERO, extend, find
 END = ord("\n")
 """Follows each string that compiled code writes."""
 _S = ord("s")
+_OFTEN_NAME = 40
 _SOMETIMES_NAME = 12
 """A noun that is capitalised in this percentage of its uses often ends a name: "Motors", "Airlines"."""
 
@@ -74,9 +75,10 @@ def reads_as_name(phrase: Array, entries: Array) -> bool:
     has_name = False
     for at in range(len(phrase)):
         word = phrase[at]
+        is_named = tk.is_name_like(word) or (tk.is_capitalised(word) and word.capitals >= _OFTEN_NAME)
         is_number = word.likely & 7 == tags.NUMBER and word.tag == tags.NAME
         is_joined = tk.is_in_name(word) or word.traits & (lx.JOINER | lx.LINK) == lx.JOINER
-        has_name |= word.start != head.start and (tk.is_name_like(word) or is_number or is_joined)
+        has_name |= word.start != head.start and (is_named or is_number or is_joined)
     often_ends_name = head.capitals >= _SOMETIMES_NAME and not head.traits & lx.PROPER
     if tk.is_capitalised(head):
         return rules & lx.NAME != 0 or has_name or often_ends_name or not head.traits & lx.KNOWN
@@ -101,15 +103,14 @@ def write_key(
     start, head, has_joint = at, _head(phrase), False
     for index in range(len(phrase)):
         token = phrase[index]
-        has_joint |= token.traits & (lx.KNOWN | lx.HAS_JOINT) != lx.KNOWN or token.flags & tk.HYPHENATED != 0
+        has_joint |= (
+            token.flags & (tk.FUSED | tk.HYPHENATED) != 0 or not tk.is_nominal(token) or token.entry != 0
+        )
         if token.shape == tk.POSSESSIVE:
             owner = phrase[max(index - 1, 0)]
             is_irregular = tk.is_plural(owner) and owner.tail & 0xFF != _S and index < head  # "women's"
-            if (
-                index
-                and token.end - token.start > 1
-                and (is_irregular or is_name or (index > head and tk.is_in_name(token)))
-            ):
+            is_part_of_name = is_name or (index > head and tk.is_in_name(token))
+            if index and token.end - token.start > 1 and (is_irregular or is_part_of_name):
                 out[at], out[at + 1] = APOSTROPHE, _S
                 at += 2
             continue
@@ -118,10 +119,8 @@ def write_key(
         loses_plural = tk.is_plural(token) and not is_name and (is_owner or index == head)
         if loses_plural and not _keeps_plural(out, start, at, lexicon):
             at = _copy(lexicon.strings, token.ending, out, max(at - token.cut, start))
-        is_in_name = tk.is_capitalised(token) and (
-            tk.is_name_like(token) or phrase[head].shape == tk.LOWERCASE
-        )
-        if not is_name and not is_in_name:
+        stands_out = tk.is_name_like(token) or phrase[head].shape == tk.LOWERCASE  # "Labour Party policy"
+        if not is_name and not (tk.is_capitalised(token) and stands_out):
             at = _respell(token, lexicon, out, first, at)
     at = _join(out, start, at, lexicon) if has_joint else at
     out[at] = END
@@ -129,7 +128,9 @@ def write_key(
 
 
 @leaf
-def write_terms(chars: Array, words: Array, lexicon: Lexicon, listed: Array, out: Array, at: int) -> int:
+def write_terms(
+    chars: Array, words: Array, joined: bool, lexicon: Lexicon, listed: Array, out: Array, at: int
+) -> int:
     """Write every word in the singular, with spaces between. Returns the next free offset."""
     start = at
     for index in range(len(words)):
@@ -140,7 +141,7 @@ def write_terms(chars: Array, words: Array, lexicon: Lexicon, listed: Array, out
             cut = 2 if is_owner else token.cut + (token.flags & tk.DOUBTFUL != 0)
             at = _copy(lexicon.strings, token.ending, out, max(at - cut, start))
             at = _respell(token, lexicon, out, first, at)
-    at = _join(out, start, at, lexicon)
+    at = _join(out, start, at, lexicon) if joined else at
     for index in range(start, at):
         out[index] = BLANK if out[index] == HYPHEN else out[index]
     out[at] = END
@@ -246,7 +247,7 @@ def _join(out: Array, start: int, end: int, lexicon: Lexicon) -> int:
             while following < end and not _parts(out[following]):
                 pair, following = extend(pair, out[following]), following + 1
             rule = lx.rules(lexicon.entries, pair) & lx.JOINT_RULES
-            if not rule:
+            if not rule and not _is_function_word(out, source + 1, following, lexicon):  # "pre and post"
                 rule = lx.rules(lexicon.entries, prefix)
                 is_awkward = (
                     following == source + 1
@@ -263,6 +264,15 @@ def _join(out: Array, start: int, end: int, lexicon: Lexicon) -> int:
         out[at] = char
         at += 1
     return at
+
+
+@leaf
+def _is_function_word(out: Array, start: int, end: int, lexicon: Lexicon) -> bool:
+    is_spaced = out[start - 1] == BLANK
+    return (
+        is_spaced
+        and lexicon.words[find(lexicon.words, spelling_hash(out, start, end))].traits & lx.FUNCTION != 0
+    )
 
 
 @inline

@@ -67,6 +67,7 @@ def apply_lists(chars: Array, tokens: Array, bounds: Array, lists: Lists) -> Non
             if action == SYNONYM or action == BLOCK:
                 _replace(tokens[count], _end(chars, tokens[at + size - 1]), listed)
                 at += size - 1
+                _unbind(tokens, count, at + 1)
             count, at = count + 1, at + 1
         bounds[text] = count
 
@@ -78,6 +79,17 @@ def _repeats(neighbour: Record, added: Hash, edge: Record) -> bool:
 
 
 @leaf
+def _unbind(tokens: Array, replaced: int, following: int) -> None:
+    """What is left of a name on each side of a replaced mention is a name no more."""
+    while tokens[replaced].flags & tk.BOUND:
+        tokens[replaced].flags &= ~tk.BOUND
+        replaced -= 1
+    while tokens[following].flags & tk.BOUND:
+        tokens[following].flags &= ~tk.BOUND
+        following += 1
+
+
+@leaf
 def _match(ahead: Array, phrases: Array) -> tuple[int, int]:
     """The size and slot of the longest listed phrase that the tokens start with; size zero for none."""
     key, size, found = ZERO, 0, 0
@@ -86,6 +98,8 @@ def _match(ahead: Array, phrases: Array) -> tuple[int, int]:
         if not token.key_length and not (at and token.shape == tk.POSSESSIVE):
             break
         key = tk.append_key(key, token)
+        if key == ZERO:  # A NUL character, whose hash is that of no text.
+            break
         slot = find(phrases, key)
         is_inside_kept = ahead[0].flags & tk.KEPT != 0 and phrases[slot].action != BLOCK
         if phrases[slot].key != ZERO and token.shape != tk.POSSESSIVE and not is_inside_kept:
@@ -97,9 +111,8 @@ def _match(ahead: Array, phrases: Array) -> tuple[int, int]:
 def _would_garble(before: Record, mention: Array, after: Record, listed: Record) -> bool:
     """Whether a mention is part of something else: "Peter Smith" is not "Peter Jane Smith"."""
     first, last = mention[0], mention[len(mention) - 1]
-    is_modified = (
-        tk.is_nominal(before) and not before.traits & (lx.VAGUE | lx.PERSON) and not first.flags & tk.BREAKS
-    )
+    is_apart = before.traits & (lx.VAGUE | lx.PERSON) != 0 or first.flags & tk.BREAKS != 0
+    is_modified = tk.is_nominal(before) and not is_apart
     grows_left = listed.last_word == last.key and listed.first_word != first.key
     grows_right = listed.first_word == first.key and listed.last_word != last.key
     ends_name = first.shape == tk.CAPITALISED and tk.is_capitalised(first) and tk.is_name_like(before)
@@ -111,11 +124,10 @@ def _would_garble(before: Record, mention: Array, after: Record, listed: Record)
 
 @leaf
 def _end(chars: Array, token: Record) -> int:
-    return (
-        max(code_end(chars, token.start, token.end), token.start + 1)
-        if token.shape == tk.NOISE
-        else token.end
-    )
+    """Where a mention ends. The noise "example.com," has taken its comma along."""
+    if token.shape != tk.NOISE:
+        return token.end
+    return max(code_end(chars, token.start, token.end), token.start + 1)
 
 
 @leaf
@@ -125,7 +137,7 @@ def _replace(token: Record, end: int, listed: Record) -> None:
     token.stem, token.stem_length = target.stem, target.stem_length
     token.key, token.key_length = target.key, target.key_length
     token.vector, token.frequency, token.letters = target.vector, target.frequency, max(target.letters, 2)
-    token.flags &= tk.OPENS | tk.HEADLINE | tk.BREAKS
+    token.flags &= tk.OPENS | tk.HEADLINE | tk.BREAKS | tk.BOUND
     if listed.action == BLOCK:
         token.tag, token.shape = tags.OTHER, tk.NOISE
     else:
@@ -142,9 +154,7 @@ def _keep(chars: Array, phrase: Array) -> None:
         is_edge = at == 0 or at == len(phrase) - 1
         if is_edge and not tk.is_word(token):
             token.end, token.shape = _end(chars, token), tk.MIXED
-        if (
-            not tk.is_noun(token)
-            if at == len(phrase) - 1
-            else not tk.is_nominal(token) and (is_edge or token.tag == tags.VERB)
-        ):
+        if at == len(phrase) - 1 and not tk.is_noun(token):
             token.tag = tags.NOUN
+        elif not tk.is_nominal(token) and (at == 0 or token.tag == tags.VERB):
+            token.tag = tags.PARTICIPLE

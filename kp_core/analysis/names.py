@@ -23,7 +23,9 @@ first word never stands alone; or if just the last of these holds."""
 _AMPERSAND, _COMMA, _PERCENT = map(np.uint64, (AMPERSAND, COMMA, ord("%")))
 _ORDINARY = 50
 """A word that is capitalised in fewer than this percentage of its uses is hardly a name by itself."""
+_SELDOM = 5
 _RARE = 35
+"""The `frequency` below which a word is a technical term, such as "interleukin"."""
 
 
 @leaf
@@ -38,7 +40,8 @@ def mark_names(tokens: Array, entries: Array, joints: Array) -> None:
         if verdict == _YES:
             _bind(tokens, at - 1, last)
         elif tk.is_noun(before) and tk.is_nominal(token) and not token.flags & tk.BOUND:
-            breaks = _follows_title(before, token, entries) or _follows_product(tokens, at, entries)
+            is_named = _follows_title(before, token, entries) or _is_apposition(tokens, at)
+            breaks = is_named or _follows_product(tokens, at, entries)
             token.flags |= tk.BREAKS if breaks else 0
         if verdict != _NO and count < len(joints):
             joints[count].key = tk.phrase_key(tokens[at - 1 : last + 1])
@@ -52,17 +55,16 @@ def mark_names(tokens: Array, entries: Array, joints: Array) -> None:
 @inline
 def is_full_name(first: Record, last: Record) -> bool:
     """Whether two words read as a person's given name and surname."""
-    is_given = (
-        first.shape == tk.CAPITALISED and tk.is_name_like(first) and not first.traits & (lx.PLACE | lx.PROPER)
-    )
-    return is_given and tk.has_capital(last) and not last.traits & lx.ENDS_NAMES
+    is_given = first.shape == tk.CAPITALISED and tk.is_name_like(first)
+    is_surname = tk.has_capital(last) and not last.traits & lx.ENDS_NAMES
+    return is_given and not first.traits & (lx.PLACE | lx.PROPER) and is_surname
 
 
 @inline
 def _may_matter(before: Record, token: Record) -> bool:
     """A quick test that most tokens fail. It has no branches, which the processor would mispredict."""
     is_joint = (token.traits & lx.JOINER != 0) | (token.shape == tk.POSSESSIVE) | (token.form == _AMPERSAND)
-    may_break = (before.traits & lx.PERSON != 0) | (token.flags & tk.HEADLINE != 0)
+    may_break = tk.has_capital(token) | (token.flags & tk.HEADLINE != 0)
     follows_noun = tk.is_noun(before) & (may_break | (token.shape == tk.NUMERAL))
     return (is_joint & tk.has_capital(before)) | follows_noun | (token.traits & lx.PARTICLE != 0)
 
@@ -85,18 +87,16 @@ def _judge(tokens: Array, at: int, entries: Array) -> tuple[int, int]:
     if not tk.has_capital(before):
         return at, int64(_NO)
     if token.shape == tk.POSSESSIVE:
+        if (
+            tk.has_capital(after)
+            and lx.rules(entries, tk.phrase_stem(tokens[at - 1 : at + 2])) & lx.NAME_JOINT
+        ):
+            return at + 1, int64(_YES)  # "Mother's Day"
         return at + tk.is_capitalised(after), _judge_possessive(before, after)
     if not _is_joiner(token):
         return at, int64(_NO)
-    last = (
-        at
-        + 1
-        + (
-            after.traits & lx.JOINER != 0
-            and after.tag == tags.DETERMINER
-            and token.traits & lx.CONJUNCTION == 0
-        )
-    )
+    has_article = after.traits & lx.JOINER != 0 and after.tag == tags.DETERMINER  # "Lord of the Rings"
+    last = at + 2 if has_article and not token.traits & lx.CONJUNCTION else at + 1
     if not tk.has_capital(tokens[last]) or tokens[last].traits & (lx.FUNCTION | lx.DATE | lx.HONORIFIC):
         return at, int64(_NO)
     return last, _judge_small_words(tokens[at - 2], tokens[at - 1 : last + 1], entries)
@@ -121,21 +121,15 @@ def _judge_small_words(earlier: Record, joint: Array, entries: Array) -> int:
         is_incomplete = _is_ordinary(left) and not left.traits & (lx.ENDS_NAMES | lx.PERSON)
         if is_incomplete and _is_ordinary(right) and tk.is_capitalised(left):
             return _YES
-        return (
-            _IF_REPEATED if is_incomplete or _is_ordinary(right) or left.key == right.key else _IF_ELSEWHERE
-        )
-    is_surname = is_full_name(earlier, left)  # "Bob Dole of Kansas"
-    is_link = (
-        small.traits & lx.LINK != 0
-        and left.traits & lx.COMMON != 0
-        and tk.is_capitalised(left)
-        and not is_surname
-    )
-    if is_link or lx.rules(entries, tk.phrase_key(joint[:2])) & lx.NAME_HEAD:
+        may_be_name = is_incomplete or _is_ordinary(right) or left.key == right.key
+        return _IF_REPEATED if may_be_name else _IF_ELSEWHERE
+    if lx.rules(entries, tk.phrase_key(joint[:2])) & lx.NAME_HEAD:
         return _YES
-    return (
-        _IF_REPEATED if not is_surname and (left.traits & lx.COMMON or _is_ordinary(right)) else _IF_ELSEWHERE
-    )
+    if is_full_name(earlier, left):  # "Bob Dole of Kansas"
+        return _IF_ELSEWHERE
+    if small.traits & lx.LINK and left.traits & lx.COMMON and tk.is_capitalised(left):
+        return _YES
+    return _IF_REPEATED if left.traits & lx.COMMON or _is_ordinary(right) else _IF_ELSEWHERE
 
 
 @inline
@@ -148,42 +142,28 @@ def _judge_possessive(owner: Record, after: Record) -> int:
     """Whether 's is part of a name. It may be if nothing is owned: "Wendy's is hiring"."""
     if owner.traits & lx.PLACE:
         return _NO
-    if (
-        after.shape == tk.STOP
-        or after.form == _COMMA
-        or (after.tag == tags.VERB and after.traits & (lx.FUNCTION | lx.SPEECH))
-    ):
+    is_subject = after.tag == tags.VERB and after.traits & (lx.FUNCTION | lx.SPEECH) != 0
+    if is_subject or after.shape == tk.STOP or after.form == _COMMA:
         return _IF_NEVER_APART
-    return (
-        _IF_REPEATED
-        if (after.tag == tags.OTHER and after.traits & lx.FUNCTION) or tk.is_capitalised(after)
-        else _IF_ELSEWHERE
-    )
+    precedes_small_word = after.tag == tags.OTHER and after.traits & lx.FUNCTION != 0
+    return _IF_REPEATED if precedes_small_word or tk.is_capitalised(after) else _IF_ELSEWHERE
 
 
 @leaf
 def _judge_number(word: Record, number: Record, after: Record) -> int:
     """Whether a number ends a name: "Boeing 747", but not "May 5" or "Leeds 40 men"."""
     is_label = tk.is_noun(word) and number.letters <= 4 and number.flags & tk.DIGITS != 0
-    counts = (
-        after.shape == tk.LOWERCASE
-        and tk.is_nominal(after)
-        and (tk.is_plural(after) or not tk.is_noun(after))
-    )
     is_measure = after.traits & (lx.DATE | lx.UNIT) != 0 or after.tag == tags.NUMBER or after.form == _PERCENT
     if not is_label or is_measure or word.traits & lx.FILLER:
         return _NO
-    if counts:
+    is_counted = tk.is_plural(after) if tk.is_noun(after) else tk.is_nominal(after)
+    if is_counted and after.shape == tk.LOWERCASE:
         return _IF_ELSEWHERE
-    if (
-        number.letters == 1
-        and after.tag == tags.NOUN
-        and not tk.is_plural(word)
-        and not word.flags & tk.HEADLINE
-    ):
+    is_digit, is_decimal = number.letters == 1, number.end - number.start > number.letters
+    if is_digit and after.tag == tags.NOUN and not tk.is_plural(word) and not word.flags & tk.HEADLINE:
         return _YES  # "type 2 diabetes"
-    if word.traits & lx.GENERIC and number.end - number.start != number.letters * (number.letters > 1):
-        return _NO  # "Figure 3" and "Section 2.1" point to a part of the text, unlike "Section 230".
+    if word.traits & lx.GENERIC and (is_digit or is_decimal):
+        return _NO  # "Table 3" and "Section 2.1" point to a part of the text, unlike "Section 230".
     if tk.is_capitalised(word) or tk.is_name_like(word):
         return _YES
     if tk.is_plural(word) or word.flags & tk.HEADLINE:
@@ -227,11 +207,21 @@ def _follows_title(noun: Record, word: Record, entries: Array) -> bool:
     """Whether a word after a noun starts a person's name: "captain Shaun Pollock", "President Smith"."""
     if not noun.traits & lx.PERSON or not tk.has_capital(word) or word.tag != tags.NAME:
         return False
-    if noun.shape == tk.LOWERCASE:
+    if noun.shape == tk.LOWERCASE or (noun.flags & tk.OPENS and noun.capitals < _SELDOM):
         return word.letters > 1
     is_title = noun.traits & lx.ROLE != 0 and not tk.is_plural(noun)
     may_be_name = word.capitals >= 30 and not word.traits & (lx.ROLE | lx.PLACE | lx.ENDS_NAMES)
     return is_title and (may_be_name or not word.traits & lx.KNOWN) and not _is_known(noun, word, entries)
+
+
+@leaf
+def _is_apposition(tokens: Array, at: int) -> bool:
+    """Whether a name says which one a noun means: "the airline Qantas", but not "a graph Fourier basis"."""
+    if tokens[at - 1].shape != tk.LOWERCASE or tokens[at].shape != tk.CAPITALISED or tokens[at].letters < 3:
+        return False
+    while tk.has_capital(tokens[at]):
+        at += 1
+    return not tk.is_nominal(tokens[at])
 
 
 @leaf
@@ -245,11 +235,8 @@ def _follows_product(tokens: Array, at: int, entries: Array) -> bool:
     ends_compound = tk.is_nominal(tokens[at - 2]) and _is_known(tokens[at - 2], noun, entries)
     is_modifier = not tk.is_noun(word) or (not tk.may_be(word, tags.NOUN) and tk.may_be(word, tags.ADJECTIVE))
     has_more = word.flags & tk.LISTING != 0 and tk.is_nominal(tokens[at + 1])
-    return (
-        noun.traits & lx.PRODUCT != 0
-        and tk.is_nominal(tokens[at - 2])
-        and (is_modifier or (ends_compound and has_more))
-    )
+    is_product = noun.traits & lx.PRODUCT != 0 and tk.is_nominal(tokens[at - 2])
+    return is_product and (is_modifier or (ends_compound and has_more))
 
 
 @leaf

@@ -29,17 +29,21 @@ def correct_tags(chars: Array, tokens: Array, lexicon: Lexicon) -> None:
             continue
         if not tk.is_word(token):
             token.tag = tags.NUMBER if token.shape == tk.NUMERAL else tags.OTHER
-        elif _is_measure(chars, before, token, after, lexicon.words):
+        elif _is_measure(chars, tokens, at, lexicon.words):
             token.tag = tags.NUMBER
         elif token.traits & lx.ENDS_LOAN and _is_loan(before, token, lexicon.entries):
             before.tag, before.traits, token.tag = tags.ADJECTIVE, lx.KNOWN, tags.ADJECTIVE
             token.flags |= tk.BOUND
         elif token.traits & lx.HONORIFIC and token.shape != tk.LOWERCASE and not tk.is_acronym(token):
             token.tag = tags.OTHER
+        elif token.traits & lx.FUNCTION and _is_also_name(before, token, after):
+            token.tag, token.traits = tags.NAME, lx.KNOWN | token.traits & lx.PLACE
         elif token.traits & lx.FUNCTION:
-            _correct_function_word(before, token, after)
+            token.tag = tags.OTHER if tk.is_nominal(token) else token.tag
         elif token.shape != tk.LOWERCASE:
             _correct_capitalised(before, token, after)
+        elif token.flags & tk.DIGITS and token.tag == tags.NUMBER and kind(chars, token.start) != DIGIT:
+            token.tag = tags.NOUN  # "node.js"
     _correct_openings(tokens)
     if len(tokens) <= _LABEL_TOKENS:
         _find_noun_in_label(tokens)
@@ -55,8 +59,9 @@ def _is_ordinary(token: Record) -> bool:
 
 
 @leaf
-def _is_measure(chars: Array, before: Record, token: Record, after: Record, words: Array) -> bool:
+def _is_measure(chars: Array, tokens: Array, at: int, words: Array) -> bool:
     """Whether a word is a unit beside its number, or holds both: "500 mg", "Size 8", "12-cup"."""
+    before, token, after = tokens[at - 1], tokens[at], tokens[at + 1]
     if token.flags & tk.DIGITS and kind(chars, token.start) == DIGIT:
         unit = token.start
         while unit < token.end and (kind(chars, unit) == DIGIT or not kind(chars, unit) & ALNUM):
@@ -66,7 +71,10 @@ def _is_measure(chars: Array, before: Record, token: Record, after: Record, word
     if not token.traits & lx.UNIT or (tk.is_capitalised(token) and tk.is_capitalised(after)):
         return False
     follows_number = before.tag == tags.NUMBER and (before.shape == tk.NUMERAL or not tk.is_nominal(after))
-    is_quantity = follows_number and not (before.traits & lx.UNIT and token.letters > 2)
+    is_rate = (
+        before.tag == tags.OTHER and tk.is_word(before) and tokens[at - 2].tag == tags.NUMBER
+    )  # "5 per cent"
+    is_quantity = is_rate or (follows_number and not (before.traits & lx.UNIT and token.letters > 2))
     return is_quantity or (after.shape == tk.NUMERAL and token.flags & tk.HEADLINE != 0 and token.letters > 3)
 
 
@@ -76,55 +84,45 @@ def _is_loan(left: Record, right: Record, entries: Array) -> bool:
 
 
 @leaf
-def _correct_function_word(before: Record, token: Record, after: Record) -> None:
-    """A function word stands in no phrase, unless it is a name: "the US", "Theresa May", "vitamin A"."""
-    if token.shape == tk.LOWERCASE:
-        is_name = False
-    elif not token.traits & lx.ALSO_NAME:  # "Formula One"
-        follows_name = (tk.has_capital(before) and tk.is_noun(before)) or before.form == _AMPERSAND
-        is_last = not tk.has_capital(after) and not tk.is_nominal(after) and after.tag != tags.DETERMINER
-        is_name = (
-            follows_name
-            and is_last
-            and tk.is_capitalised(token)
-            and token.tag != tags.DETERMINER
-            and token.letters > 2
-        )
-    elif token.shape == tk.CAPITALS:
-        is_name = token.flags & tk.DOTTED != 0 or not token.flags & tk.HEADLINE or tk.is_noun(token)
-    elif token.letters > 1:
-        is_name = (
-            tk.is_capitalised(token) and tk.is_noun(token) and tk.has_capital(before) and tk.is_noun(before)
-        )
-    else:
-        is_name = (
-            tk.is_capitalised(token)
-            and tk.is_noun(before)
-            and (tk.is_noun(token) or token.flags & tk.DOTTED != 0)
-        )
-    if is_name:
-        token.tag, token.traits = tags.NAME, lx.KNOWN | token.traits & lx.PLACE
-    elif tk.is_nominal(token):
-        token.tag = tags.OTHER
+def _is_also_name(before: Record, token: Record, after: Record) -> bool:
+    """Whether a function word is a name here: "the US", "Theresa May", "vitamin A", "Formula One"."""
+    is_dotted, follows_name = token.flags & tk.DOTTED != 0, tk.has_capital(before) and tk.is_noun(before)
+    if token.traits & lx.ALSO_NAME and token.shape == tk.CAPITALS:
+        return is_dotted or not token.flags & tk.HEADLINE or tk.is_noun(token)
+    if not tk.is_capitalised(token):
+        return False
+    if token.traits & lx.ALSO_NAME and token.letters == 1:
+        return tk.is_noun(before) and (tk.is_noun(token) or is_dotted)
+    if token.traits & lx.ALSO_NAME:
+        return follows_name and tk.is_noun(token)
+    is_last = not tk.has_capital(after) and not tk.is_nominal(after) and after.tag != tags.DETERMINER
+    may_end_name = token.tag != tags.DETERMINER and token.letters > 2
+    return (follows_name or before.form == _AMPERSAND) and is_last and may_end_name
 
 
 @leaf
 def _correct_capitalised(before: Record, token: Record, after: Record) -> None:
-    opens_name = token.capitals >= 20 and (
-        tk.is_capitalised(after) or (tk.has_capital(after) and after.capitals > 95)
-    )
+    precedes_name = tk.is_capitalised(after) or (tk.has_capital(after) and after.capitals > 95)
     is_defined = before.form == _BRACKET and tk.is_acronym(token)
     if token.traits & lx.DATE and before.shape == tk.LOWERCASE and tk.is_noun(before):
         token.tag = tags.OTHER  # "the meeting Tuesday"
-    elif token.traits & lx.VAGUE and (tk.is_capitalised(token) or opens_name):
+    elif token.traits & lx.VAGUE and (tk.is_capitalised(token) or (precedes_name and token.capitals >= 20)):
         token.traits &= ~lx.VAGUE  # "New York"
         token.tag = tags.NAME
+    elif after.shape == tk.NUMERAL and _is_order(token):
+        token.tag = tags.VERB
     elif token.shape == tk.MIXED or token.flags & (tk.DIGITS | tk.DOTTED) or is_defined:
         token.tag = token.tag if tk.is_nominal(token) and token.flags & tk.HYPHENATED else tags.NAME
     elif not tk.is_nominal(token) and tk.is_capitalised(token) and before.shape != tk.PUNCTUATION:
-        token.tag = (
-            tags.NAME if tk.is_capitalised(before) or tk.is_capitalised(after) else token.tag
-        )  # "Six Nations"
+        is_in_name = tk.is_capitalised(before) or tk.is_capitalised(after)  # "Six Nations"
+        token.tag = tags.NAME if is_in_name else token.tag
+
+
+@inline
+def _is_order(word: Record) -> bool:
+    """Whether a word before a number tells the reader what to do: "Add 2 eggs", unlike "Apollo 11"."""
+    opens_prose = word.flags & (tk.OPENS | tk.HEADLINE) == tk.OPENS
+    return opens_prose and word.likely & 7 == tags.VERB and not tk.is_name_like(word)
 
 
 @leaf
@@ -134,11 +132,8 @@ def _correct_openings(tokens: Array) -> None:
     for at in range(1, min(len(tokens) - 1, _EVIDENCE_TOKENS)):
         token = tokens[at]
         in_title &= token.shape != tk.STOP
-        if (
-            (in_title | (token.flags & tk.OPENS != 0))
-            & (token.tag == tags.VERB)
-            & (token.traits & lx.FUNCTION == 0)
-        ):
+        is_hard = in_title | (token.flags & tk.OPENS != 0)
+        if is_hard & (token.tag == tags.VERB) & (token.traits & lx.FUNCTION == 0):
             token.tag = _tag_elsewhere(tokens, at)
 
 
@@ -159,12 +154,8 @@ def _find_noun_in_label(tokens: Array) -> None:
     """A label of a few words names something, even if the tagger saw no noun: "Running", "Wireless"."""
     for at in range(1, len(tokens) - 1):
         token = tokens[at]
-        if (
-            tk.is_noun(token)
-            or token.traits & lx.FUNCTION
-            or token.shape == tk.STOP
-            or token.tag == tags.NUMBER
-        ):
+        is_small = token.traits & lx.FUNCTION != 0 or token.tag == tags.NUMBER
+        if tk.is_noun(token) or is_small or token.shape == tk.STOP:
             return
     for at in range(1, len(tokens) - 1):
         if tk.is_word(tokens[at]):

@@ -188,9 +188,8 @@ def _opens_sentence(previous: Record, token: Record, line_length: int) -> bool:
     starts_word = tk.is_word(token) or token.shape == tk.NUMERAL or token.shape == tk.CONTRACTION
     if previous.shape == tk.STOP or not starts_word:
         return False
-    is_ordinary = (
-        token.shape == tk.CAPITALISED and token.traits & lx.KNOWN != 0 and token.capitals < _ORDINARY
-    )
+    is_seldom_name = token.traits & lx.KNOWN != 0 and token.capitals < _ORDINARY
+    is_ordinary = token.shape == tk.CAPITALISED and is_seldom_name
     if not line_length:
         is_letter = previous.letters == 1 and previous.shape == tk.CAPITALISED  # "vitamin C.", "John F."
         is_opener = is_ordinary and (is_letter or token.traits & lx.FUNCTION != 0 or token.capitals < 5)

@@ -5,10 +5,12 @@ from kp_core.analysis import tags
 from kp_core.analysis import tokens as tk
 from kp_core.compiled import Array, leaf
 
+_TITLE_TOKENS = 12
+
 
 @leaf
 def mark_sentences(tokens: Array) -> None:
-    """Flag the first word of each sentence, and every token of a headline."""
+    """Flag the first word of each sentence and every token of a headline, and ready titles for the tagger."""
     first = words = 0
     is_prose = False
     for at in range(len(tokens)):
@@ -16,6 +18,8 @@ def mark_sentences(tokens: Array) -> None:
         if token.shape == tk.STOP:
             if words >= 2 and not is_prose:
                 _mark_headline(tokens[first:at])
+            elif at - first <= _TITLE_TOKENS:
+                _look_for_verb(tokens[first:at])
             first, words, is_prose = at + 1, 0, False
         elif not is_prose and (tk.is_word(token) or token.shape == tk.CONTRACTION):
             token.flags |= tk.OPENS if not words else 0
@@ -33,6 +37,17 @@ def mark_typed(tokens: Array) -> None:
         shouted += tokens[at].shape == tk.CAPITALS
     if shouted == words > 1:
         _mark_headline(tokens)
+
+
+@leaf
+def _look_for_verb(sentence: Array) -> None:
+    """In a short sentence without a sure verb, even a usual noun may be one: "Judges name winner"."""
+    for at in range(len(sentence)):
+        if sentence[at].tag == tags.VERB:
+            return
+    for at in range(len(sentence)):
+        if sentence[at].tag == tags.NOUN and tk.may_be(sentence[at], tags.VERB):
+            sentence[at].tag = tags.UNTAGGED
 
 
 @leaf

@@ -20,6 +20,7 @@ from TEXT_ROWS on are for the features that draw on a dictionary."""
 
 _EVEN_BYTES = np.uint64(0x00FF00FF00FF00FF)
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
+_DOUBTS = tk.OPENS | tk.HEADLINE | tk.HYPHENATED
 _MAY_HAVE_VERB, _AT_STOP, _AT_PUNCTUATION, _AT_CONJUNCTION, _AT_VERB = 1, 2, 4, 6, 8
 
 
@@ -46,11 +47,19 @@ def tag(tokens: Array, weights: Array, entries: Array) -> None:
 
 @leaf
 def look_ahead(tokens: Array) -> None:
-    """Set each token's `ahead` to the `clause_state` of the tokens after it."""
+    """Tag the words that are plainly names, and set each token's `ahead` to the `clause_state` after it."""
     state = 0
     for at in range(len(tokens) - 1, -1, -1):
-        tokens[at].ahead = state
-        state = clause_state(tokens[at], state)
+        token = tokens[at]
+        token.tag = tags.NAME if (token.tag == tags.UNTAGGED) & _is_plainly_name(token) else token.tag
+        token.ahead = state
+        state = clause_state(token, state)
+
+
+@inline
+def _is_plainly_name(token: Record) -> bool:
+    is_never_noun = (token.tag_set == 1 << tags.NAME) | (token.traits & lx.KNOWN == 0)
+    return tk.has_capital(token) & is_never_noun & (token.flags & _DOUBTS == 0)
 
 
 @inline
@@ -75,9 +84,8 @@ def feature_rows(tokens: Array, at: int, behind: int, entries: Array) -> tuple[H
     before, word, after = tokens[at - 1], tokens[at], tokens[at + 1]
     earlier, later = tokens[at - 1 - (before.shape != tk.STOP)], tokens[at + 1 + (after.shape != tk.STOP)]
     case = _case(word)
-    form = (
-        tk.is_plural(word) << 7 | (word.flags & (tk.HYPHENATED | tk.DIGITS)) << 1 | word.flags & tk.HEADLINE
-    )
+    symbols = word.flags & (tk.HYPHENATED | tk.DIGITS)
+    form = tk.is_plural(word) << 7 | symbols << 1 | word.flags & tk.HEADLINE
     kind = int64(word.tag_set) << 8 | form
     next_kind = int64(after.tag_set) << 8 | tk.is_plural(after) << 7 | _case(after)
     previous = int64(before.tag) << 1 | tk.is_plural(before)
@@ -85,8 +93,10 @@ def feature_rows(tokens: Array, at: int, behind: int, entries: Array) -> tuple[H
     follows_small, precedes_small = _is_small(before), _is_small(after)
     style = (word.flags & (tk.LISTING | tk.HEADLINE | tk.OPENS)) << 1 | tk.is_plural(word)
     likely, next_likely = int64(word.likely) << 13 | style, int64(after.likely) << 4 | after.shape
-    compounds = _is_compound(before, word, entries) << 1 | _is_compound(word, after, entries)
-    senses = _sense(before) << 6 | _sense(word) << 3 | _sense(after)
+    compounds = senses = 0
+    if (before.flags | word.flags) & (tk.HEADLINE | tk.OPENS):  # Elsewhere the grammar is evidence enough.
+        compounds = _is_compound(before, word, entries) << 1 | _is_compound(word, after, entries)
+        senses = _sense(before) << 6 | _sense(word) << 3 | _sense(after)
     return (
         _row(0, word.form, 0),
         _row(1, word.form, before.tag),
@@ -128,15 +138,14 @@ def _case(token: Record) -> int:
 
 @inline
 def _sense(token: Record) -> int:
-    return (
-        (token.traits & lx.PRODUCT != 0) << 2 | (token.traits & lx.PERSON != 0) << 1 | tk.is_name_like(token)
-    )
+    is_product, is_person = token.traits & lx.PRODUCT != 0, token.traits & lx.PERSON != 0
+    return is_product << 2 | is_person << 1 | tk.is_name_like(token)
 
 
 @inline
 def _is_compound(left: Record, right: Record, entries: Array) -> int:
-    """Whether the lexicon has two words as one noun. Asked only where tagging is hardest."""
-    if not left.flags & (tk.HEADLINE | tk.OPENS) or not tk.is_word(left) or not right.traits & lx.COMMON:
+    """Whether the lexicon has two words as one noun."""
+    if not tk.is_word(left) or not right.traits & lx.COMMON:
         return 0
     return int(lx.rules(entries, tk.append_key(left.key, right)) & lx.COMPOUND != 0)
 

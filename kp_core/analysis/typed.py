@@ -19,9 +19,9 @@ from kp_core.text.cleaning import clean
 
 LONGEST_ENTRY = 200
 
-AS_WRITTEN, AS_NAME, AS_COMMON, AS_TERMS = range(4)
+AS_WRITTEN, AS_NAME, AS_COMMON, AS_TERMS, AS_WORDS = range(5)
 """What to write for a phrase: its key, taking it for a name if it reads as one, always, or never; or each
-of its words in the singular."""
+of its words in the singular, with pairs such as "fire house" joined or left apart."""
 
 
 class Typist(NamedTuple):
@@ -33,9 +33,8 @@ class Typist(NamedTuple):
 
     def spell(self, phrases: Sequence[str], style: int = AS_WRITTEN) -> list[str]:
         """Each phrase in one of the styles above; empty if it has no words."""
-        return decode(_spell(self._analyze(phrases), self.lexicon, self.lists.spellings, style)).split("\n")[
-            :-1
-        ]
+        lines = _spell(self._analyze(phrases), self.lexicon, self.lists.spellings, style)
+        return decode(lines).split("\n")[:-1]
 
     def compile_lists(
         self, blocked: Sequence[str], synonyms: Mapping[str, str], keep: Sequence[str]
@@ -110,11 +109,11 @@ def _spell(batch: Batch, lexicon: Lexicon, listed: Array, style: int) -> Array:
     for text in range(len(batch.bounds) - 1):
         words = batch.tokens[batch.bounds[text] : batch.bounds[text + 1]]
         words = words[: _keep_words(batch.chars, words)]
-        if len(words) and style != AS_TERMS:
+        if len(words) and style < AS_TERMS:
             is_name = reads_as_name(words, lexicon.entries) if style == AS_WRITTEN else style == AS_NAME
             at = write_key(batch.chars, words, is_name, lexicon, listed, out, at)
         else:
-            at = write_terms(batch.chars, words, lexicon, listed, out, at)
+            at = write_terms(batch.chars, words, style == AS_TERMS, lexicon, listed, out, at)
     return out[:at]
 
 

@@ -11,7 +11,7 @@ from kp_core.tables import ZERO, extend, find, power
 FOREIGN_WORD = 10
 """The `foreignness` of a word that only another language could have."""
 _SHORTEST_HEAD = 4
-_VOWELS = tuple(map(ord, "iu"))
+_I, _U = map(ord, "iu")
 
 
 @leaf
@@ -47,9 +47,8 @@ def identify(chars: Array, token: Record, last_part: int, lexicon: Lexicon) -> N
     token.traits, token.ending, token.vector, token.cut = word.traits, word.ending, word.vector, word.cut
     token.capitals, token.tag_set, token.likely = word.capitals, word.tag_set, word.likely
     token.frequency, token.foreignness, token.topicality = word.frequency, word.foreignness, word.topicality
-    is_plain = (token.shape == tk.LOWERCASE) | (
-        (token.shape == tk.CAPITALISED) & (word.traits & (lx.FUNCTION | lx.ALSO_NAME) == lx.FUNCTION)
-    )
+    is_never_name = word.traits & (lx.FUNCTION | lx.ALSO_NAME) == lx.FUNCTION
+    is_plain = (token.shape == tk.LOWERCASE) | ((token.shape == tk.CAPITALISED) & is_never_name)
     token.tag = word.only_tag - 1 if is_plain & (word.only_tag > 0) else tags.UNTAGGED
     looks_plural = token.tail & 0xFF == lexicon.grammar.plural_letter
     may_be_plural = looks_plural & (word.traits & (lx.FUNCTION | lx.INVARIANT) == 0)
@@ -70,11 +69,8 @@ def joint_rule(entries: Array, left: Hash, right: Hash, right_length: int) -> in
 def _normalise(chars: Array, token: Record, last_part: int, lexicon: Lexicon) -> None:
     """Find the singular and the hashes of a word that is plural, unknown, hyphenated or respelt."""
     traits = token.traits
-    if (
-        not token.foreignness
-        and not traits & lx.KNOWN
-        and _has_foreign_letter(chars, token, lexicon.alphabet)
-    ):
+    is_unknown = not traits & lx.KNOWN and not token.foreignness
+    if is_unknown and _has_foreign_letter(chars, token, lexicon.alphabet):
         token.foreignness = FOREIGN_WORD
     if last_part > token.start:
         last_part, traits = _identify_compound(chars, token, last_part, lexicon)
@@ -156,7 +152,7 @@ def _guess_singular(chars: Array, token: Record, start: int, traits: int, lexico
     if kind(chars, end - 1) != UPPER and kind(chars, end - 2) == UPPER and kind(chars, end - 3) == UPPER:
         token.cut = 1  # "GPUs"
     elif not traits & lx.INVARIANT and chars[end - 3] != DOT and fold(chars, end - 2) != fold(chars, end - 1):
-        may_be_latin = fold(chars, end - 2) == _VOWELS[0] or fold(chars, end - 2) == _VOWELS[1]
+        may_be_latin = fold(chars, end - 2) == _I or fold(chars, end - 2) == _U  # "basis", "corpus"
         _find_known_singular(chars, token, start, lexicon)
         for head in range(start + 2, start if may_be_latin else end - _SHORTEST_HEAD):
             if not token.cut:  # "webhooks" is plural as "hooks" is.

@@ -49,7 +49,7 @@ def _link(short: Record, row: int, tokens: Array, candidates: Array) -> None:
 
 @leaf
 def _link_plural_name(row: int, tokens: Array, mentions: Mentions, candidates: Array) -> None:
-    """ "Lions" in a headline is the name that the text has, unless it also has lions."""
+    """A plural in a headline, such as "Lions", is the name that the text has, unless it also has lions."""
     word = candidates[row]
     if word.plurals == word.count and not word.lowercase:
         name = _candidate(tokens[word.at].key + AS_NAME, mentions)
@@ -62,13 +62,9 @@ def _link_surname(row: int, tokens: Array, mentions: Mentions, candidates: Array
     full = candidates[row]
     first, head = tokens[full.at], tokens[full.at + full.size - 1]
     is_name = full.size <= _LONGEST_NAME and not full.is_linked and not full.lowercase and full.wholes > 0
-    if (
-        not is_name
-        or first.tag != tags.NAME
-        or head.tag != tags.NAME
-        or is_weak(first)
-        or tk.is_in_name(head)
-    ):
+    is_capitalised = full.capitalised > 0 or tk.is_name_like(first)  # By more than a headline.
+    has_names = first.tag == tags.NAME and head.tag == tags.NAME and not is_weak(first)
+    if not (is_name and is_capitalised and has_names) or tk.is_in_name(head):
         return
     for key in (head.key, head.key + AS_NAME):
         other = _candidate(key, mentions)

@@ -78,9 +78,8 @@ def _tally(tokens: Array, mentions: Mentions, keep_all: bool, candidates: Array)
 def _has_chance(phrase: Record, place: Record, tokens: Array) -> bool:
     if place.is_weak or phrase.count > 1 or tokens[place.start].flags & tk.KEPT:
         return not place.is_weak
-    if (
-        place.start > LATE_TOKEN and place.phrase > LATE_PHRASE
-    ):  # Unless a surname or an acronym may stand for it.
+    is_late = place.start > LATE_TOKEN and place.phrase > LATE_PHRASE
+    if is_late:  # It has a chance only if a surname or an acronym may stand for it.
         head, after = tokens[place.start + place.size - 1], tokens[place.start + place.size]
         return place.size > 1 and (after.form == _BRACKET or (phrase.wholes > 0 and tk.is_capitalised(head)))
     return phrase.wholes > 0 or place.size > 1
@@ -111,9 +110,8 @@ def _count(candidate: Record, tokens: Array, start: int, end: int) -> None:
         cuts_name = (not starts and _is_one_name(before, first)) or (not ends and _is_one_name(head, after))
         candidate.fragments += cuts_name
         candidate.titles += after.flags & tk.BREAKS != 0 and head.traits & lx.ROLE != 0
-        candidate.titled += before.traits & lx.HONORIFIC != 0 or (
-            first.flags & tk.BREAKS != 0 and before.traits & lx.PERSON != 0
-        )
+        follows_title = first.flags & tk.BREAKS != 0 and before.traits & lx.PERSON != 0
+        candidate.titled += follows_title or before.traits & lx.HONORIFIC != 0
     candidate.plurals += tk.is_plural(head)
     candidate.headlines += head.flags & tk.HEADLINE != 0
     candidate.determined += before.tag == tags.DETERMINER

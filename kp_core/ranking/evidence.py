@@ -17,6 +17,8 @@ from kp_core.ranking.methods import restart
 from kp_core.tables import ZERO, find, peek
 
 _NOUNS = lx.NAME | lx.COMPOUND
+_LONGEST_ENTRY = 3
+"""The lexicon has too few longer phrases to be worth a look."""
 
 
 class Evidence(NamedTuple):
@@ -76,7 +78,7 @@ def _shortlist(
         if row >= 0 and _stands_alone(candidates[row], index, tokens):
             at, size = candidates[row].at, candidates[row].size
             hashes[count, 0] = tk.phrase_stem(tokens[at : at + size])
-            hashes[count, 1] = mentions.phrases[index].key if size > 1 else ZERO
+            hashes[count, 1] = mentions.phrases[index].key if 1 < size <= _LONGEST_ENTRY else ZERO
             rows[count], count = row, count + 1
     for at in range(count):
         hashes[at, 2] = peek(terms, hashes[at, 0]) ^ peek(entries, hashes[at, 1])
@@ -84,7 +86,7 @@ def _shortlist(
     for at in range(count):
         candidate, term = candidates[rows[at]], terms[find(terms, hashes[at, 0])]
         candidate.commonness, candidate.repeated = term.commonness, term.repeated
-        candidate.rules = lx.rules(entries, hashes[at, 1])
+        candidate.rules = lx.rules(entries, hashes[at, 1]) if hashes[at, 1] else 0
         rows[kept] = rows[at]
         kept += _is_phrase(candidate, tokens)
     return kept

@@ -36,17 +36,13 @@ def _is_concept(candidate: Record, evidence: Evidence) -> bool:
     if is_kept(candidate, evidence.tokens):
         return True
     is_whole_name = candidate.capitalised > 0 and candidate.wholes > 0 and not candidate.is_linked
-    if (
-        candidate.size > 3 + candidate.is_linked and not is_whole_name
-    ) or candidate.fragments == candidate.count:
+    is_long = candidate.size > 3 + candidate.is_linked and not is_whole_name
+    if is_long or candidate.fragments == candidate.count:
         return False
     if candidate.size == 1:
         return candidate.ends > 0 and (not head.traits & lx.GENERIC or candidate.wholes >= 8)
-    if (
-        is_weak(first)
-        or head.traits & (lx.FILLER | lx.DATE)
-        or (candidate.is_linked and not candidate.capitalised)
-    ):
+    is_loose = candidate.is_linked and not candidate.capitalised
+    if is_weak(first) or head.traits & (lx.FILLER | lx.DATE) or is_loose:
         return candidate.repeated >= 20  # Unless documents dwell on it: "first aid", "light year".
     is_attested = candidate.commonness > 0 or candidate.rules & lx.COMPOUND != 0
     return is_attested or candidate.wholes > 0 or candidate.count > max(candidate.absorbed, 1)
@@ -67,9 +63,8 @@ def _score(candidate: Record, evidence: Evidence, corpus: Corpus) -> float:
         if evidence.graph.node_of[at] >= 0:
             specificity += corpus.salience[evidence.graph.nodes[evidence.graph.node_of[at]].word, 1]
             words += 1
-    is_new_term = not candidate.commonness and (
-        is_compound or count > words or candidate.wholes > (not candidate.capitalised)
-    )
+    is_meant = is_compound or count > words or candidate.wholes > (not candidate.capitalised)
+    is_new_term = not candidate.commonness and is_meant
     is_chance = not commonness and not is_new_term  # Words that merely happen to stand together.
     head = evidence.tokens[candidate.at + candidate.size - 1]
     is_generic = head.traits & lx.GENERIC != 0 and (words == 1 or candidate.repeated < 15)

@@ -24,7 +24,6 @@ class Features(NamedTuple):
     walk_most: int
     walk_head: int
     salience_mean: int
-    count_all: int
     count_free: int
     count_whole: int
     count_whole_share: int
@@ -85,16 +84,15 @@ UNSEEN_REPEATED = 40
 _UNKNOWN_COSINE = 0.3
 _LONG = 8000
 """The scorer has seen few texts of more tokens, so longer ones count as this long."""
+_LANES = 16
+"""The processor scores this many columns at once, and is slow with any that are left over."""
 _ROW = Features(*range(len(NAMES)))
 
 
 @step
 def describe(evidence: Evidence) -> Array:
-    """float32 [ROWS, shortlist]: the features of each candidate on the shortlist."""
-    features = np.empty((ROWS, len(evidence.shortlist)), np.float32)
-    for row in range(len(NAMES), ROWS):
-        for column in range(features.shape[1]):
-            features[row, column] = 0
+    """float32 [ROWS, columns]: a column of features for each candidate on the shortlist, then zeros."""
+    features = np.zeros((ROWS, -(-len(evidence.shortlist) // _LANES) * _LANES), np.float32)
     _describe(evidence, features)
     return features
 
@@ -136,7 +134,6 @@ def _describe(evidence: Evidence, features: Array) -> None:
         out[f.walk_most] = _log(rank_most * rank_scale)
         out[f.walk_head] = _log(rank * rank_scale)
         out[f.salience_mean] = salience * mean
-        out[f.count_all] = _log(count)
         out[f.count_free] = _log(max(count - candidate.absorbed, 0))
         out[f.count_whole] = _log(candidate.wholes + candidate.aliased)
         out[f.count_whole_share] = candidate.wholes * share

@@ -24,9 +24,8 @@ _PRECISION = 1 << 12
 def similarities(tokens: Array, nodes: Array, vectors: Array) -> Array:
     """float32 [nodes]: the cosine between each word's vector and the text's; zero for a word without one."""
     cosines = np.empty(len(nodes), np.float32)
-    _compare(
-        tokens, nodes, vectors, np.zeros(DIMENSIONS, np.float32), np.empty(DIMENSIONS, np.int16), cosines
-    )
+    total, direction = np.zeros(DIMENSIONS, np.float32), np.empty(DIMENSIONS, np.int16)
+    _compare(tokens, nodes, vectors, total, direction, cosines)
     return cosines
 
 
@@ -39,10 +38,8 @@ def _compare(
         cosines[node] = vectors[row, 0] + vectors[row, DIMENSIONS // 2] + vectors[row, DIMENSIONS - 1]
     for node in range(len(nodes)):
         token = tokens[nodes[node].first]
-        weight, vector = (
-            np.float32(WEIGHTS[token.frequency] * math.sqrt(nodes[node].count)),
-            vectors[token.vector],
-        )
+        weight = np.float32(WEIGHTS[token.frequency] * math.sqrt(nodes[node].count))
+        vector = vectors[token.vector]
         for at in range(len(total)):
             total[at] += weight * np.float32(vector[at])
     square = np.float32(1e-9)

@@ -18,6 +18,7 @@ LONGEST_BOUND = 32
 """up to this many in all."""
 AS_NAME = ONE
 """Is added to the key of a plural that is a name, so that "Teams" is not counted with "team"."""
+_TIMES = lx.FILLER | lx.DATE | lx.GENERIC
 
 PHRASE = np.dtype(
     [
@@ -54,7 +55,7 @@ def find_mentions(tokens: Array) -> Mentions:
         token = tokens[at]
         is_bound = token.flags & tk.BOUND != 0
         reach = min(reach + (not is_bound), LONGEST) * (tk.is_nominal(token) | _links(token) | is_bound)
-        most += reach * (tk.is_noun(token) | is_bound)
+        most += reach * _is_head(token)
     phrases, places = np.empty(most, PHRASE), np.empty(most, MENTION)
     slots = np.full(most + most // 2 + 1, -1, np.int32)
     count, mentions = _collect(tokens, phrases, places, slots, np.full(len(tokens), -1, np.int32))
@@ -96,16 +97,14 @@ def _collect(tokens: Array, phrases: Array, places: Array, slots: Array, started
     count = mentions = 0
     for last in range(1, len(tokens) - 1):
         head = tokens[last]
-        if not (tk.is_noun(head) | (head.flags & tk.BOUND != 0)) or tokens[last + 1].flags & tk.BOUND:
+        if not _is_head(head) or tokens[last + 1].flags & tk.BOUND:
             continue
         key, shift, shorter, size, linked, weak = ZERO, ONE, -1, 0, False, True
         for start in range(last, max(last - LONGEST_BOUND, 0), -1):
             token, following = tokens[start], tokens[start + 1]
             is_bound = token.flags & tk.BOUND != 0
             size += not is_bound
-            if size > LONGEST or (
-                start < last and not following.flags & tk.BOUND and not _extends(tokens, start, last, linked)
-            ):
+            if size > LONGEST or (start < last and not _extends(tokens, start, last, linked)):
                 break
             if key != ZERO and following.key_length > 0 and not following.flags & tk.FUSED:
                 key, shift = np.uint64(BLANK) * shift + key, shift * BASE
@@ -127,13 +126,8 @@ def _collect(tokens: Array, phrases: Array, places: Array, slots: Array, started
             phrase.count += 1
             phrase.wholes += is_whole(tokens, start, last + 1)
             place = places[mentions]
-            place.phrase, place.start, place.size, place.is_linked, place.is_weak = (
-                row,
-                start,
-                last + 1 - start,
-                linked,
-                weak,
-            )
+            place.phrase, place.start, place.size = row, start, last + 1 - start
+            place.is_linked, place.is_weak = linked, weak
             started[start] = shorter = row
             mentions += 1
     return count, mentions
@@ -143,18 +137,24 @@ def _collect(tokens: Array, phrases: Array, places: Array, slots: Array, started
 def _extends(tokens: Array, start: int, last: int, linked: bool) -> bool:
     """Whether a token can stand at the front of the mention that runs from the next one to `last`."""
     token, following = tokens[start], tokens[start + 1]
+    if following.flags & tk.BOUND:
+        return tk.is_nominal(token) or token.flags & tk.BOUND != 0
     if following.flags & tk.BREAKS:
         return False
     if tk.is_nominal(token):
         is_repeat = token.shape == tk.LOWERCASE and token.key == following.key
-        return not is_repeat and not (
-            tk.is_noun(token) and following.traits & lx.VAGUE
-        )  # "the deal last year"
-    is_free_link = _links(token) and not token.flags & tk.BOUND and tk.is_noun(tokens[start - 1])
-    follows_person = (
-        is_free_link and token.traits & lx.LINK and is_full_name(tokens[start - 2], tokens[start - 1])
-    )
-    return is_free_link and not follows_person and not linked and ends_phrase(tokens[last + 1])
+        precedes_time = following.traits & lx.VAGUE != 0 and tokens[start + 2].traits & _TIMES != 0
+        return not is_repeat and not (tk.is_noun(token) and precedes_time)  # "the deal last year"
+    if linked or not _links(token) or token.flags & tk.BOUND or not tk.is_noun(tokens[start - 1]):
+        return False
+    follows_person = token.traits & lx.LINK != 0 and is_full_name(tokens[start - 2], tokens[start - 1])
+    return not follows_person and ends_phrase(tokens[last + 1])
+
+
+@inline
+def _is_head(token: Record) -> bool:
+    """A phrase ends in a noun, or in the 's of a name."""
+    return tk.is_noun(token) | ((token.shape == tk.POSSESSIVE) & (token.flags & tk.BOUND != 0))
 
 
 @inline

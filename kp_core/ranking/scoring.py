@@ -8,7 +8,7 @@ from kp_core.compiled import Array, leaf, step
 from kp_core.ranking.evidence import Evidence, is_kept
 from kp_core.ranking.features import ROWS, describe
 
-HIDDEN = 16
+HIDDEN = 8
 BIASES, OUTPUTS = ROWS, ROWS + 1
 """A scorer is float32 [ROWS + 2, HIDDEN]: one hidden layer's weights for each feature, then these two rows.
 Unit 0 is linear and does most of the work; the others are rectified."""
@@ -34,9 +34,10 @@ def summed_scores(evidence: Evidence) -> Array:
 def fitted_scores(evidence: Evidence, scorer: Array) -> Array:
     """For each candidate, the chance that a reader would choose it; zero unless it is on the shortlist."""
     rows = evidence.shortlist
-    logits, hidden = np.empty(len(rows), np.float32), np.empty(len(rows), np.float32)
+    features = describe(evidence)
+    logits, hidden = np.zeros(features.shape[1], np.float32), np.empty(features.shape[1], np.float32)
     _set_priors(evidence, logits)
-    _forward(describe(evidence), scorer, hidden, logits)
+    _forward(features, scorer, hidden, logits)
     scores = np.zeros(len(evidence.candidates), np.float64)
     for at in range(len(rows)):
         scores[rows[at]] = 1.0 / (1.0 + math.exp(-float(logits[at])))
@@ -45,7 +46,7 @@ def fitted_scores(evidence: Evidence, scorer: Array) -> Array:
 
 @leaf
 def _set_priors(evidence: Evidence, logits: Array) -> None:
-    for at in range(len(logits)):
+    for at in range(len(evidence.shortlist)):
         logits[at] = _KEPT_LOGIT * is_kept(evidence.candidates[evidence.shortlist[at]], evidence.tokens)
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from kp_core.compiled import Array, leaf, step
+from kp_core.compiled import Array, Record, leaf, step
 from kp_core.ranking.evidence import Evidence, is_kept
 
 _PART = 0.85
@@ -31,6 +31,8 @@ def _select(
     compared: Array,
     chosen: Array,
 ) -> int:
+    """Scores only fall, so a candidate is compared with the chosen ones only when it comes to the top."""
+    candidates, node_of = evidence.candidates, evidence.graph.node_of
     size, count, least = 0, 0, 0.0
     for row in range(len(scores)):
         least = max(least, floor * scores[row])
@@ -41,15 +43,13 @@ def _select(
         _sift(heap, size, parent, scores)
     while size and count < len(chosen) and scores[heap[0]] > least:
         row = heap[0]
-        if compared[row] == count or not crowding or is_kept(evidence.candidates[row], evidence.tokens):
+        if compared[row] == count or not crowding or is_kept(candidates[row], evidence.tokens):
             chosen[count], heap[0] = row, heap[size - 1]
             count, size = count + 1, size - 1
         else:
             for other in range(compared[row], count):
-                overlap = _overlap(evidence, row, chosen[other])
-                is_part = (
-                    overlap > 0 and evidence.candidates[row].size < evidence.candidates[chosen[other]].size
-                )
+                overlap = _overlap(candidates[row], candidates[chosen[other]], node_of)
+                is_part = overlap > 0 and candidates[row].size < candidates[chosen[other]].size
                 scores[row] *= (1.0 - crowding * overlap * overlap * overlap) * (_PART if is_part else 1.0)
             compared[row] = count
         _sift(heap, size, 0, scores)
@@ -57,21 +57,19 @@ def _select(
 
 
 @leaf
-def _overlap(evidence: Evidence, row: int, other_row: int) -> float:
+def _overlap(one: Record, other: Record, node_of: Array) -> float:
     """How far two candidates say the same, from 0 to 1.
 
     Unless one has all the words of the other, it is 0. Otherwise it is the share of the shorter one's
     mentions that the longer one accounts for.
     """
-    one, other = evidence.candidates[row], evidence.candidates[other_row]
     short, long = (one, other) if one.size <= other.size else (other, one)
-    share = min(one.count, other.count) / max(one.count, other.count)
-    if max(one.at, other.at) < min(one.at + one.size, other.at + other.size) and share == 1.0:
+    if one.count == other.count and max(one.at, other.at) < min(one.at + one.size, other.at + other.size):
         return 1.0  # Two cuts of the same words.
     for at in range(short.at, short.at + short.size):
-        node, found = evidence.graph.node_of[at], False
+        node, found = node_of[at], False
         for inside in range(long.at, long.at + long.size):
-            found |= evidence.graph.node_of[inside] == node
+            found |= node_of[inside] == node
         if node >= 0 and not found:
             return 0.0
     return 1.0 if short.size == long.size else min(long.count / short.count, 1.0)

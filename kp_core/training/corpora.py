@@ -24,15 +24,15 @@ class Source(NamedTuple):
 
 
 SOURCES = (
-    Source("inspec", 1.0),
-    Source("duc2001", 1.3),
+    Source("inspec", 1.6),
+    Source("duc2001", 1.5),
     Source("duc2001", 0.3, 1000),
-    Source("semeval2010", 1.0),
+    Source("semeval2010", 1.2),
     Source("semeval2010", 0.3, 5000),
     Source("semeval2010", 0.3, 1200),
     Source("semeval2010", 0.4, labels=MODEL),
     Source("500n", 0.02),
-    Source("500n", 0.35, labels=MODEL),
+    Source("500n", 0.7, labels=MODEL),
     Source("500n", 0.7, labels=MODEL_TOPICS),
 )
 

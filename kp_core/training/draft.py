@@ -32,6 +32,8 @@ class Word:
     """and those of them that have a capital."""
     lemmas: Counter[str] = field(default_factory=Counter)
     """Of its uses as a noun."""
+    is_verb: bool = False
+    """Whether it is a form of a common verb, however seldom the corpus uses it so."""
     singular: str = ""
     frequency: int = 0
     foreignness: int = 0
@@ -127,10 +129,11 @@ def _summarise_tags(word: Word) -> tuple[int, int, int]:
     """A word's `tag_set`, `likely` and `only_tag`."""
     total = word.tags.total()
     tag_set = sum(1 << tag for tag, count in word.tags.items() if count >= total / 40 and count > 0)
+    tag_set |= word.is_verb << tags.VERB
     in_lower_case = Counter({tag: count for tag, count in word.tags.items() if tag != tags.NAME})
     tag, count = (in_lower_case or word.tags or Counter([tags.OTHER])).most_common(1)[0]
     share = count / max(in_lower_case.total(), count)
     likely = tag + 8 * (1 + (share > 0.7) + (share > 0.92)) if total else 0
     if word.traits & lx.FUNCTION:
         return tag_set, likely, 1 + (tags.OTHER if tag in tags.NOMINALS else tag)
-    return tag_set, likely, 1 + tag if count >= _WELL_SEEN / 2 and share >= 0.98 and tag != tags.NAME else 0
+    return tag_set, likely, 1 + tag if count >= _WELL_SEEN / 2 and share >= 0.97 and tag != tags.NAME else 0

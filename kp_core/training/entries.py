@@ -41,7 +41,10 @@ def _prose(lesson: Lesson) -> Iterator[tuple[str, int]]:
 
 
 def _add_joints(draft: Draft, words: list[str]) -> None:
-    """For pairs of words that are seen with a hyphen, whether the hyphen or the solid form prevails."""
+    """For pairs of words that are seen with a hyphen, whether the hyphen or the solid form prevails.
+
+    A prefix that the profile writes solid is so before every word.
+    """
     singular = {word: draft.singular(word) for word in set(words)}
     singulars = [*map(singular.__getitem__, words)]
     uses = Counter(singulars)
@@ -52,6 +55,8 @@ def _add_joints(draft: Draft, words: list[str]) -> None:
             hyphenated[left, draft.singular(right)] += count
     spaced = Counter(filter(hyphenated.__contains__, pairwise(singulars)))
     for (left, right), hyphens in hyphenated.items():
+        if left in draft.profile.solid_prefixes:
+            continue
         solid = uses[left + right]
         if solid > max(hyphens, 4 * spaced[left, right]):
             join(draft, left, right, lx.SOLID_RULE)

@@ -7,7 +7,7 @@ written to WORK/en and the scorer to WORK/scorer.json. WORK also keeps what the 
 most of the time; and if it has the model already, only the scorer is fitted again.
 
 The scorer is supervised: it is fitted on the `train` and `dev` splits of the labelled corpora, never on
-`test`. The model sees no text of the three corpora that F1 is reported on.
+`test`. Of the three corpora that F1 is reported on, the model sees only the text of Inspec's `train` split.
 """
 
 import gzip
@@ -80,15 +80,13 @@ def _learn_english(data: Path, wordnet: WordNet, work: Path) -> tuple[Analyzer, 
     headlines = [*_lessons(_texts(records(data, "headlines")), TRANSFORMER, seed, work)]
     wikipedia = [*_lessons(_texts(records(data, "wikipedia"), 5000), LARGE, seed, work)]
     news = _texts([record for record in records(data, "500n") if record["split"] == "dev"], 4000)
+    abstracts = _texts([record for record in records(data, "inspec") if record["split"] == "train"])
     verbs = [synset for synset in wordnet.synsets.values() if synset.tag == tags.VERB]
     examples = [example[0].upper() + example[1:] for synset in verbs for example in synset.examples]
     tests = [headlines.pop(), wikipedia.pop()]
-    lessons = [
-        *headlines,
-        *_lessons(news, TRANSFORMER, seed, work),
-        *_lessons(examples, TRANSFORMER, seed, work),
-        *wikipedia,
-    ]
+    hard = [*headlines, *_lessons(abstracts, TRANSFORMER, seed, work)]
+    others = [*_lessons(news, TRANSFORMER, seed, work), *_lessons(examples, TRANSFORMER, seed, work)]
+    lessons = [*hard, *others, *wikipedia]
     _report("Learning the lexicon", 0, None)
     encoded = _encoded([word for word in wordfreq.top_n_list("en", 90_000) if word.isalpha()], work)
     vocabulary.add_usage(draft, lessons)
@@ -101,9 +99,7 @@ def _learn_english(data: Path, wordnet: WordNet, work: Path) -> tuple[Analyzer, 
     lexicon = draft.compile()
     _report("Distilling the tagger", 0, None)
     products = product_titles(draft, wordnet, _PRODUCT_TITLES, Random(0))
-    tagger = distillation.distil(
-        [*lessons, *headlines], lexicon, draft.profile, 0, products
-    )  # Headlines count twice.
+    tagger = distillation.distil([*lessons, *hard], lexicon, draft.profile, 0, products)  # Hard ones twice.
     return Analyzer(lexicon, tagger, table), round(distillation.agreement(tests, lexicon, tagger), 4)
 
 

@@ -26,7 +26,7 @@ from kp_core.text.edits import BREAK
 _STEPS = 4000
 _BATCH = 1024
 _RATE = 0.01
-_DECAY = np.array([5e-3] + [2.5e-3] * (HIDDEN - 1), np.float32)
+_DECAY = np.array([5e-3] + [1.5e-3] * (HIDDEN - 1), np.float32)
 _LEAST = np.array([-np.inf] + [0] * (HIDDEN - 1), np.float32)
 
 
@@ -45,7 +45,8 @@ def candidates_of(engine: Engine, document: Document) -> tuple[list[str], Array]
     features, lines = _describe(
         engine.analyze([BREAK.join(parts)]), len(parts[0]), engine.tables, engine.settings
     )
-    return decode(lines).split("\n")[:-1], features.T
+    texts = decode(lines).split("\n")[:-1]
+    return texts, features.T[: len(texts)]
 
 
 def collect(engine: Engine, documents: Sequence[tuple[Document, Sequence[str]]]) -> Examples:

@@ -81,11 +81,14 @@ def _add_tags(draft: Draft, wordnet: wn.WordNet) -> None:
             is_name = tag == tags.NOUN and not any(base in sense.words or sense.hypernyms for sense in senses)
             for form, form_tag, share in regular_forms(base, tags.NAME if is_name else tag):
                 priors[form][form_tag] += uses * share
+                if tag == tags.VERB and wordnet.uses[base, tag] >= 3 and form in draft.words:
+                    draft.words[form].is_verb = True
     for form, bases in wordnet.irregular(tags.VERB).items():
         priors[form][tags.VERB] += 0.3 * (wordnet.uses[bases[0], tags.VERB] + 1)
     for text, word in draft.words.items():
         if word.singular:
             priors[text][tags.NOUN] += 0.3 * (wordnet.uses[word.singular, tags.NOUN] + 1)
+            priors[word.singular][tags.NOUN] += 0.1  # Whatever has a plural can be a noun.
     clusters, by_cluster = _lexeme_table("cluster"), defaultdict[int, Counter[int]](Counter)
     for text, word in draft.words.items():
         if word.uses >= 3 and clusters.get(text) and word.capitals < 50:
@@ -163,6 +166,8 @@ def _add_phrases(draft: Draft, wordnet: wn.WordNet) -> None:
     for synset in wordnet.synsets.values():
         for lemma in synset.words:
             words = re.split("[ -]", lemma)
+            if owned := re.search(r"([A-Z]\w+)'s ([A-Z]\w+)", lemma):
+                add_name_joint(draft, *owned.groups())
             if len(words) < 2 or not "".join(words).isalpha():
                 continue
             first, last = words[0].lower(), words[-1].lower()

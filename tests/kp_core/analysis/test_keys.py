@@ -23,6 +23,7 @@ import pytest
         ("anesthetic", ["anaesthetics"]),
         ("civil defense organization", ["civil defence organisations"]),
         ("tire center", ["tyre centres"]),
+        ("dataset", ["data sets", "data-set"]),
         ("username", ["user names", "user-name"]),
         ("gpu", ["GPUs", "gpus"]),
     ],
@@ -109,3 +110,13 @@ def test_nothing_matches_across_a_word_boundary(spaced, solid, extractor, analyz
     text = f"We saw the {solid}. Later {spaced} was gone, and the {solid} too."
     assert {text[span.start : span.end] for span in analyze(text).spans if span.key == solid} == {solid}
     assert extractor.replace(synonyms={solid: "zorblat"}).key(spaced) == spaced
+
+
+def test_a_prefix_joins_no_function_word(extractor):
+    assert extractor.terms("pre and post surgery, pre surgery") == [
+        "pre",
+        "and",
+        "post",
+        "surgery",
+        "presurgery",
+    ]

@@ -72,3 +72,10 @@ def test_keeping_a_phrase_never_lowers_it(extractor, news):
 )
 def test_a_synonym_never_garbles_a_longer_phrase(text, synonyms, key, extractor):
     assert extractor.replace(synonyms=synonyms).extract(text)[0].key == key
+
+
+@pytest.mark.parametrize("word", ["fish", "wildlife", "and"])
+def test_a_word_blocked_inside_a_name_leaves_no_scraps(word, extractor):
+    found = extractor.replace(blocked=[word]).extract("They asked the US Fish and Wildlife Service for help.")
+    assert found
+    assert not [phrase.key for phrase in found if {word, "and"} & {*phrase.key.split()}]

@@ -7,7 +7,7 @@ Save the Children; Alexander the Great; Trinidad and Tobago; Johnson and Johnson
 Department of Health and Human Services; Council on Foreign Relations; Ben & Jerry's; Barnes & Noble;
 Standard & Poor's; Bed Bath & Beyond; Wendy's; Trader Joe's; Section 230; Article 50; Roe v. Wade;
 Brown v. Board of Education; Formula One; General Electric; Queen Elizabeth; iPhone 15; Best Buy;
-Call of Duty; Institute for Fiscal Studies
+Call of Duty; Mother's Day; Institute for Fiscal Studies
 """
 
 
@@ -30,6 +30,7 @@ def test_a_name_stays_whole(name, frame, phrases):
         ("Apple and Google raised prices. We expect Apple and Google to grow.", {"Apple", "Google"}),
         ("They met Senator Bob Dole of Kansas.", {"Bob Dole", "Kansas"}),
         ("She thanked Prime Minister John Howard and coach Shaun Pollock.", {"John Howard", "Shaun Pollock"}),
+        ("Shares of the budget airline Ryanair fell.", {"budget airline", "Ryanair"}),
         ("Residents of London complained to Dr Okafor.", {"London", "Okafor"}),
         ("Smith's bicycle is older than Smith thinks.", {"bicycle", "Smith"}),
         ("The judge and the senator left with the minister.", {"judge", "senator", "minister"}),
@@ -75,8 +76,11 @@ def test_a_surname_or_an_acronym_counts_for_its_full_form(text, key, mentions, a
     ("text", "wanted"),
     [
         ("Add 2 cups flour and 30 ml olive oil.", {"flour", "olive oil"}),
+        ("Bake 20 minutes in a hot oven.", {"hot oven"}),
         ("He bought a 12-cup coffee maker and a 65 inch television.", {"coffee maker", "television"}),
+        ("It has a 40 per cent market share.", {"market share"}),
         ("They gave 250 milligrams amoxicillin.", {"amoxicillin"}),
+        ("The 2 servers run on node.js.", {"servers", "node.js"}),
         ("The 5G network uses 3M tape.", {"5G network", "3M tape"}),
     ],
 )

@@ -30,6 +30,8 @@ import pytest
         ("Senate Passes Climate Bill", {"Senate", "Climate Bill"}),
         ("Drought Threatens Wheat Harvest", {"Drought", "Wheat Harvest"}),
         ("NASA DELAYS MOON LANDING", {"NASA", "MOON LANDING"}),
+        ("Unions back pay deal", {"Unions", "pay deal"}),
+        ("Firms face tax inquiry", {"Firms", "tax inquiry"}),
         ("Cast Iron Frying Pan", {"Cast Iron Frying Pan"}),
         ("Running", {"Running"}),
     ],

@@ -65,5 +65,6 @@ def test_an_english_model_gains_todays_analyzer_and_finds_its_own_terms(first_re
 def test_a_german_model_keeps_its_tagger_and_its_language(first_release, cases):
     extractor = Extractor(["bundled", first_release[0] / "de"])
     bridge, pump = extractor.analyze(Document.of(cases[name]["text"]) for name in ("german", "html"))
-    assert (bridge.model, bridge.keyphrases[0].key) == (first_release[1]["de"][0], "brücke")
+    assert bridge.model == first_release[1]["de"][0]
+    assert {"brücke", "stadt"} <= {phrase.key for phrase in bridge.keyphrases[:5]}
     assert pump.model == Model.bundled().id

@@ -44,7 +44,6 @@ def worked_example():
         "walk_most": log2(1 + 8),
         "walk_head": log2(1 + 8),
         "salience_mean": 1,
-        "count_all": log2(1 + 3),
         "count_free": log2(1 + 2),
         "count_whole": log2(1 + 2),
         "count_whole_share": 2 / 3,

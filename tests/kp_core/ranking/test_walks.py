@@ -124,7 +124,7 @@ def test_unseen_words_have_a_real_weight(method):
 
 def test_the_scorer_is_the_network_that_it_claims_to_be(news):
     (evidence, _, features, scores), weights = stages(news[1]), Scorer.bundled().weights
-    hidden = features.T @ weights[:BIASES] + weights[BIASES]
+    hidden = features.T[: len(evidence.shortlist)] @ weights[:BIASES] + weights[BIASES]
     hidden[:, 1:] = np.maximum(hidden[:, 1:], 0)
     assert scores[evidence.shortlist] == pytest.approx(1 / (1 + np.exp(-hidden @ weights[OUTPUTS])), abs=1e-4)
 

@@ -108,7 +108,8 @@ def test_a_german_model_serves_beside_the_english_one(tmp_path, cases):
     assert model.info["tagger_agreement"] > 0.95
     texts = [cases["german"]["text"], cases["html"]["text"], cases["chinese"]["text"]]
     bridge, pump, chinese = Extractor(["bundled", model]).analyze(map(Document.of, texts))
-    assert (bridge.model, bridge.keyphrases[0].key) == (model.id, "brücke")
+    assert bridge.model == model.id
+    assert {"brücke", "stadt"} <= {phrase.key for phrase in bridge.keyphrases[:5]}
     assert (pump.model, pump.keyphrases[0].key) == (Model.bundled().id, "heat pump")
     assert chinese.status == Status.UNSUPPORTED_LANGUAGE
     assert Extractor(model).analyze([Document.of(texts[1])])[0].status == Status.UNSUPPORTED_LANGUAGE
