@@ -62,6 +62,14 @@ def test_negative_keywords_need_all_their_words(fit, negative):
     assert fit(["solar panel"], [negative]) == 0.5
 
 
+@pytest.mark.parametrize("negative", ["fire", "house", "firehouse", '"fire house"', '"old fire"'])
+def test_negative_keywords_see_a_pair_of_words_joined_and_apart(negative):
+    extractor = Extractor()
+    [page] = read_pages([(WEIGHTS, Document.of("The old fire house has solar panels."))], extractor, 0.15)
+    assert page.matches(parse(["solar panel"], extractor))
+    assert not page.matches(parse(["solar panel"], extractor), parse([negative], extractor))
+
+
 def read(tmp_path, name, content):
     (tmp_path / name).write_bytes(content.encode())
     return list(read_ads([tmp_path / name]))

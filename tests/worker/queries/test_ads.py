@@ -7,6 +7,7 @@ import pytest
 
 from kp_core.errors import InputError
 from tests.support.enrichment import settings_of
+from tests.support.release import released
 from tests.support.site import PAGES
 from worker.cluster import stored
 from worker.errors import NotFoundError, SettingsError, UnsafeError
@@ -182,3 +183,13 @@ def test_the_commands(site_command):
     assert "Reach: 3 pages" in done.stderr
     assert "'c'" in kp("ads", "remove", "a", "c", status=5).stderr
     assert "either" in kp("ads", "pages", status=2).stderr
+
+
+@pytest.mark.engines("elasticsearch-9")
+def test_ads_of_the_first_release_match_although_their_words_are_now_spelt_otherwise(site, site_command):
+    rows = "broad,colour printers\nexact,[colour printer]\nlong,cheap colour printer\nother,heat pump\n"
+    (site_command.folder / "ads.csv").write_text(f"id,keywords\n{rows}")
+    site_command("ads", "load", "ads.csv", env={"PYTHONPATH": released()})
+    text = "The colour printer is quick. We sell a colour printer to schools."
+    assert {*ids(match_ads_to_text(site, text))} == {"broad", "exact"}
+    assert "long" in ids(match_ads_to_text(site, "A cheap color printer. Buy this cheap color printer."))

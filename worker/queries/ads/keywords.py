@@ -36,18 +36,25 @@ class Keyword(NamedTuple):
     words: str
     terms: Terms
     """Those of a broad keyword are distinct, and leave out small words such as "for"."""
+    apart: Terms
+    """The same, with no two words joined as "fire house" is into "firehouse"."""
 
 
 def parse(typed: Sequence[str], extractor: "kp_core.Extractor") -> list[Keyword]:
     """Read keywords, in one batch. Raises InputError for one with a stray mark."""
     marked = [*map(unmark, typed)]
-    every = extractor.terms_many([words for _, words in marked]) if marked else []
-    keywords = []
-    for text, (kind, words), terms in zip(typed, marked, every, strict=True):
-        if kind is Kind.BROAD:
-            terms = [*dict.fromkeys([term for term in terms if term not in _SMALL_WORDS] or terms)]
-        keywords.append(Keyword(text, kind, words, tuple(terms)))
-    return keywords
+    texts = [words for _, words in marked]
+    readings = [extractor.terms_many(texts, joined=joined) if texts else [] for joined in (True, False)]
+    return [
+        Keyword(text, kind, words, _needed(kind, terms), _needed(kind, apart))
+        for text, (kind, words), terms, apart in zip(typed, marked, *readings, strict=True)
+    ]
+
+
+def _needed(kind: Kind, terms: list[str]) -> Terms:
+    if kind is not Kind.BROAD:
+        return tuple(terms)
+    return tuple(dict.fromkeys([term for term in terms if term not in _SMALL_WORDS] or terms))
 
 
 def unmark(typed: str) -> tuple[Kind, str]:
@@ -75,13 +82,16 @@ class Text:
     """A page's whole text, which negative keywords are checked against."""
 
     def __init__(self, terms: Sequence[str]) -> None:
+        """`terms` has the text twice over: with pairs of words joined, and with them apart."""
         self._terms = terms
 
     def holds(self, keyword: Keyword) -> bool:
         """Whether it has all of a broad keyword's words anywhere, or another kind's in a row."""
-        if not keyword.terms or not self._distinct.issuperset(keyword.terms):
-            return False
-        return keyword.kind is Kind.BROAD or f" {' '.join(keyword.terms)} " in self._line
+        return any(
+            self._distinct.issuperset(terms)
+            and (keyword.kind is Kind.BROAD or f" {' '.join(terms)} " in self._line)
+            for terms in filter(None, (keyword.terms, keyword.apart))
+        )
 
     @cached_property
     def _distinct(self) -> frozenset[str]:

@@ -17,6 +17,7 @@ from worker.queries.ads.relevance import (
     read_pages,
     relevance,
 )
+from worker.queries.ads.renaming import old_probes
 from worker.queries.site import Site
 
 _MOST_A_ROUND = 2000
@@ -72,7 +73,7 @@ def _best_ads(
 
 def _candidates(site: Site, page: Page, size: int) -> Iterator[tuple[list[Ad], float]]:
     """Growing batches of ads, each with the most that a later ad can score."""
-    if not (query := probes.upper_bound_query(page)):
+    if not (query := probes.upper_bound_query(page, old_probes(site))):
         store.require_ads(site)
         return
     body: dict[str, Any] = {

@@ -132,7 +132,9 @@ def _candidates(
         fields += [*site.members("stamp"), *site.config.source_fields]
     spelt = [(keyword, _spellings(site, keyword)) for keyword in keywords]
     body = {
-        "query": site.layouts.query(lambda it: {"bool": {"should": [_clause(it, *pair) for pair in spelt]}}),
+        "query": site.layouts.query(
+            lambda it: {"bool": {"should": [_clause(site, it, *pair) for pair in spelt]}}
+        ),
         "_source": site.source_filter(fields),
         "track_total_hits": True,
     }
@@ -145,7 +147,7 @@ def _candidates(
         size = first - start if first > start else start
 
 
-def _clause(layout: Layout, keyword: Keyword, spellings: list[str]) -> dict[str, Any]:
+def _clause(site: Site, layout: Layout, keyword: Keyword, spellings: list[str]) -> dict[str, Any]:
     """Finds the pages that a keyword may fit, and scores each with a stored weight or a guess."""
     field, weights = layout.names(WORDS)[0], layout.score_queries(spellings)
     if keyword.kind is Kind.EXACT:
@@ -154,7 +156,7 @@ def _clause(layout: Layout, keyword: Keyword, spellings: list[str]) -> dict[str,
     if keyword.kind is Kind.PHRASE:
         needed = [{"bool": {"should": [{"match_phrase": {field: spelling}} for spelling in spellings]}}]
     else:
-        needed = [{"match": {field: " ".join([term, *_plurals(term)])}} for term in keyword.terms]
+        needed = [{"match": {field: " ".join(forms)}} for forms in _forms(site, keyword)]
     word = {"span_term": {field: max(keyword.terms, key=len)}}
     weights += [_guess({"span_first": {"match": word, "end": _GAP * rank}}, it) for rank, it in _BY_RANK]
     best = {"dis_max": {"queries": [*weights, _guess({"match_all": {}}, _ANY_RANK)]}}
@@ -179,6 +181,16 @@ def _spellings(site: Site, keyword: Keyword) -> list[str]:
     ]
     keys = site.extractor.keys([keyword.words, keyword.words.title(), " ".join(terms)])
     return sorted({*keys, *plurals} - {""})
+
+
+def _forms(site: Site, keyword: Keyword) -> list[list[str]]:
+    """For each term, the words that may stand for it in a key. A name keeps its British spelling."""
+    typed = keyword.words.lower().split()
+    terms = site.extractor.terms_many(typed)
+    return [
+        [term, *_plurals(term), *(word for word, own in zip(typed, terms, strict=True) if own == [term])]
+        for term in keyword.terms
+    ]
 
 
 def _plurals(term: str) -> list[str]:

@@ -5,6 +5,7 @@ three words or more is `+` and its two longest, since a page has too many triple
 """
 
 from collections import defaultdict
+from collections.abc import Mapping
 from itertools import combinations
 from typing import Any
 
@@ -17,6 +18,7 @@ ROUNDING = 1e-4
 
 Bounds = dict[str, float]
 """For each probe, the most that a keyword with that probe can earn."""
+OldNames = Mapping[str, set[str]]
 
 
 def probe(keyword: Keyword) -> str:
@@ -26,10 +28,17 @@ def probe(keyword: Keyword) -> str:
     return ("~" if len(keyword.terms) <= 2 else "+") + " ".join(sorted(longest))
 
 
-def upper_bound_query(page: Page) -> dict[str, Any] | None:
+def mark() -> str:
+    """Stands among an ad's probes, to say which release's terms they are made of."""
+    from kp_core.extractor import ALGORITHM  # It imports numba, which most commands do without.
+
+    return f"#{ALGORITHM}"
+
+
+def upper_bound_query(page: Page, old_names: OldNames) -> dict[str, Any] | None:
     """Finds every ad that fits the page, and scores each with at least its relevance."""
     within = [_within(phrase) for phrase in page.phrases]
-    slots = [_best_of(bounds, page.floor) for bounds in (*within, _spread(page))]
+    slots = [_best_of(bounds, page.floor, old_names) for bounds in (*within, _spread(page))]
     return {"bool": {"should": clauses}} if (clauses := [*filter(None, slots)]) else None
 
 
@@ -55,11 +64,11 @@ def _spread(page: Page) -> Bounds:
     return bounds
 
 
-def _best_of(bounds: Bounds, floor: float) -> dict[str, Any] | None:
-    alike = defaultdict(list)
+def _best_of(bounds: Bounds, floor: float, old_names: OldNames) -> dict[str, Any] | None:
+    alike = defaultdict[float, list[str]](list)
     for name, most in bounds.items():
         if most + ROUNDING >= floor:
-            alike[round(most, 4)].append(name)
+            alike[round(most, 4)] += [name, *old_names.get(name, ())]
     clauses = [
         {"constant_score": {"filter": {"terms": {FIELD: names}}, "boost": most}}
         for most, names in alike.items()

@@ -86,8 +86,9 @@ class Page:
 
     @cached_property
     def _text(self) -> Text:
-        parts = self._extractor.terms_many([self.document.title, *(self.document.parts or ())])
-        return Text([term for terms in parts for term in terms])
+        parts = [self.document.title, *(self.document.parts or ())]
+        joined, apart = (self._extractor.terms_many(parts, joined=it) for it in (True, False))
+        return Text([term for terms in (*joined, [""], *apart) for term in terms])
 
 
 def read_pages(

@@ -129,7 +129,7 @@ def _encode_all(ads: Iterable[Ad], extractor: "kp_core.Extractor") -> dict[str, 
                     f"an earlier ad has the id {ad.id!r} too: give each ad once, with all keywords"
                 )
             source = {"format": FORMAT} | {name: getattr(ad, name) for name in _FIELDS}
-            source[probes.FIELD] = sorted({*map(probes.probe, own[: len(ad.keywords)])})
+            source[probes.FIELD] = sorted({probes.mark(), *map(probes.probe, own[: len(ad.keywords)])})
             sources[ad.id] = jsonio.dumps(source)
     return sources
 
