@@ -2,6 +2,8 @@
 
 import signal
 
+import pytest
+
 # A shell's background job ignores Ctrl-C, and so would the commands that the tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
@@ -11,3 +13,11 @@ pytest_plugins = [
     "tests.support.site",
     "tests.support.tools",
 ]
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Two groups run side by side: one compiles and computes, and the other mostly waits for servers."""
+    for item in items:
+        computes = item.nodeid.startswith(("tests/kp_core/", "tests/packaging/"))
+        item.add_marker(pytest.mark.xdist_group("computing" if computes else "waiting"))

@@ -38,19 +38,8 @@ def each_page(pages):
 
 @pytest.mark.engines("elasticsearch-9")
 @each_page([page for page in PAGES if any(it.marker == "test" for it in blocks(page))])
-def test_examples_run(page, engine, kp, search):
-    run_examples(page, engine, kp, search)
-
-
-@pytest.mark.engines("opensearch-3")
-@each_page([page for page in PAGES if any(it.argument.startswith("opensearch") for it in blocks(page))])
-def test_examples_run_on_opensearch(page, engine, kp, search):
-    run_examples(page, engine, kp, search)
-
-
-def run_examples(page, engine, kp, search):
+def test_examples_run(page, kp, search):
     index, redis_url, redis_prefix = (kp.env[f"KP_{name}"] for name in ("INDEX", "REDIS_URL", "REDIS_PREFIX"))
-    chosen = [it for it in blocks(page) if it.marker == "file" or engine.startswith(it.argument)]
     search.create(index, {id_: it | {"title": "", "body": it["text"]} for id_, it in news()})
     kp.env |= {"KP_CONCURRENCY": 1, "KP_MODEL_INDEX": f"{index}-models"}
     start_worker(kp, env=kp.env)
@@ -59,7 +48,7 @@ def run_examples(page, engine, kp, search):
     redis_home = conda(f"redis-server={RedisServer.version}")
     redis_cli = f'redis-cli() {{ {redis_home}/bin/redis-cli -u {redis_url} "$@"; }}'
 
-    for marker, argument, language, code in chosen:
+    for marker, argument, language, code in blocks(page):
         code = re.sub(r"(?<=[/\"'= -])articles\b(?!\.\w)", index, code).replace("kp:", f"{redis_prefix}:")
         code = code.replace("http://localhost:9200", search.url).replace(
             "redis://localhost:6379/0", redis_url

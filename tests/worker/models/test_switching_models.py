@@ -33,6 +33,9 @@ def test_workers_switch_models_without_a_restart_or_a_fight(kp, search, index, t
             id_: source.get("_keyphrases", {}).get("model") for id_, source in search.sources(index).items()
         }
 
+    def writes():
+        return search.get(f"{index}/_stats/indexing")["_all"]["primaries"]["indexing"]["index_total"]
+
     write(range(20))
     assert set(models().values()) == {bundled}
 
@@ -59,13 +62,13 @@ def test_workers_switch_models_without_a_restart_or_a_fight(kp, search, index, t
 
     # A machine that cannot take the new model keeps the old, and leaves the other's documents alone.
     unable = kp.start("run", "--concurrency", 1, env={"KP_MODEL_CACHE": tmp_path / "ours/model.json/cache"})
+    before = writes()
     write(range(21, 30))
     able.stop()
     write(range(30, 35))
     assert "Refused the active model" in unable.output()
     assert {models()[str(number)] for number in range(30, 35)} == {bundled}
-    versions = search.post(f"{index}/_mget?_source=false", {"ids": [str(n) for n in range(20, 35)]})["docs"]
-    assert {document["_version"] for document in versions} == {2}
+    assert writes() - before == 2 * len(range(21, 35))
 
     kp("model", "rollback")
     kp("backfill")
