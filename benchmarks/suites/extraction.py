@@ -7,7 +7,7 @@ from benchmarks.frame import Bench, Row, best_seconds
 from benchmarks.suites._peers import Peer, python_peers, rust_peers, whole_text
 from kp_core import Extractor
 
-CORPORA = {"inspec": ("abstracts", 10), "duc2001": ("news", 5), "semeval2010": ("full papers", 3)}
+CORPORA = {"inspec": ("abstracts", 20), "duc2001": ("news", 10), "semeval2010": ("full papers", 5)}
 """What each corpus holds, and how many times as fast as the fastest peer we must be on it."""
 
 
