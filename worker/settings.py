@@ -32,6 +32,9 @@ class IndexSettings:
     )
     title_field: str = setting(Fields().title, "Field that holds the title; empty for none.")
     language_field: str = setting("", "Field that holds a language code; without it, language is detected.")
+    filter_fields: tuple[str, ...] = setting(
+        (), "Keyword, number or date fields by which queries may be narrowed."
+    )
     target_field: str = setting("_keyphrases", "Object that each document gains.")
     model: tuple[Path, ...] = setting((), "Model folder; one for each language.")
     model_index: str = setting("kp-enrich-models", "Hidden index that holds published models.")
@@ -49,7 +52,7 @@ class IndexSettings:
             raise SettingsError("text_fields must name at least one field")
         if not re.fullmatch(r"_?[^\W_][\w-]*", self.target_field):
             raise SettingsError("target_field must be a top-level name of letters, digits, '_' and '-'")
-        for path in self.source_fields:
+        for path in (*self.source_fields, *self.filter_fields):
             if "*" in path or "," in path:
                 raise SettingsError(f"name each field in full, without '*' or ',': {path!r}")
             if path.partition(".")[0] == self.target_field:

@@ -38,9 +38,9 @@ class Reading:
     facets: list[str]
 
 
-def read_document(site: Site, document_id: str) -> Reading:
+def read_document(site: Site, document_id: str, *, in_index: str | None = None) -> Reading:
     """An indexed document, extracted afresh because offsets are not stored."""
-    return _read(site.extractor, site.config.fields.document(site.document(document_id)["_source"]))
+    return _read(site.extractor, site.config.fields.document(site.document(document_id, in_index)["_source"]))
 
 
 def read_text(

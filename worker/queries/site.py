@@ -72,11 +72,15 @@ class Site:
         """The `_source` of a search for these fields."""
         return {"includes": fields} | format1.source_options(self.cluster.engine)
 
-    def document(self, document_id: str) -> dict[str, Any]:
-        """A hit with the text fields and ours. Unlike a get, a search heeds routing and alias filters."""
+    def document(self, document_id: str, in_index: str | None = None) -> dict[str, Any]:
+        """A hit with the text fields and ours. Unlike a get, a search heeds routing and alias filters.
+
+        If several indices have the ID, `in_index` says which is meant; by default it is the last by name.
+        """
         if 0 < len(document_id) <= _LONGEST_ID:
+            place = [{"term": {"_index": in_index}}] if in_index else []
             body = {
-                "query": {"ids": {"values": [document_id]}},
+                "query": {"bool": {"filter": [{"ids": {"values": [document_id]}}, *place]}},
                 "_source": self.source_filter([*self.config.source_fields, *self.config.target_names]),
                 "sort": [{"_index": "desc"}],
                 "size": 1,

@@ -3,14 +3,15 @@
 from dataclasses import dataclass
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Depends, HTTPException, Query, Request, Response, Security
+from fastapi import APIRouter, Query, Request, Response, Security
 from fastapi.security import HTTPBearer
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, Field
 
 from kp_core.errors import InputError
-from worker import jsonio, queries
+from worker import queries
 from worker.monitoring.status import read_status
 from worker.queries import limits
+from worker.serve.parameters import Asked, Named, Sites, WithText, as_json, site_of
 
 
 @dataclass(frozen=True)
@@ -36,13 +37,6 @@ router = APIRouter(
 )
 
 
-class Asked(BaseModel):
-    """A misspelt parameter is refused, not passed over."""
-
-    model_config = ConfigDict(extra="forbid")
-    index: str | None = Field(None, description="A configured index; needed only if there are several.")
-
-
 class Browse(Asked):
     q: str = Field("", description='Words that must all be there, "quoted phrases" and -excluded words.')
     facet: list[str] = Field([], description="A facet value to drill down to; repeatable.")
@@ -54,15 +48,6 @@ class Browse(Asked):
 class Search(Browse):
     offset: int = Field(0, description="Hits to skip.")
     facets: int = Field(limits.SIZE, description="Most facet values.")
-
-
-class Named(Asked):
-    id: str = Field(description="The document's ID.")
-
-
-class WithText(Asked):
-    text: str = Field(description="Plain text, HTML or Markdown.")
-    title: str = Field("", description="Its title.")
 
 
 class Extract(WithText):
@@ -96,68 +81,63 @@ class Pages(Ranked, Asked):
     depth: int = Field(limits.DEPTH, description="Candidates to read; the reach is exact up to this many.")
 
 
-async def _sites(request: Request) -> dict[str, queries.Site]:
-    return dict(request.app.state.sites)
-
-
-Sites = Annotated[dict[str, queries.Site], Depends(_sites)]
-
-
 @router.get("/search", response_model=queries.Results)
 def search(sites: Sites, asked: Annotated[Search, Query()]) -> Response:
     """Search the text fields, and count the facet values of all hits."""
     options = asked.model_dump(include={"prefix", "order", "size", "offset", "facets"})
-    return _json(queries.search(_site(sites, asked), asked.q, chosen=asked.facet, **options))
+    return as_json(queries.search(site_of(sites, asked), asked.q, chosen=asked.facet, **options))
 
 
 @router.get("/facets", response_model=list[queries.Facet])
 def facets(sites: Sites, asked: Annotated[Browse, Query()]) -> Response:
     """The most frequent or most distinctive facet values of a search, or those that complete a prefix."""
     options = asked.model_dump(include={"prefix", "order", "size"})
-    return _json(queries.find_facets(_site(sites, asked), asked.q, chosen=asked.facet, **options))
+    return as_json(queries.find_facets(site_of(sites, asked), asked.q, chosen=asked.facet, **options))
 
 
 @router.get("/document", response_model=queries.Reading)
 def document(sites: Sites, asked: Annotated[Named, Query()]) -> Response:
     """An indexed document's text and keyphrases, with the place of each mention."""
-    return _json(queries.read_document(_site(sites, asked), asked.id))
+    return as_json(queries.read_document(site_of(sites, asked), asked.id, in_index=asked.in_index))
 
 
 @router.post("/extract", response_model=queries.Reading)
 def extract(sites: Sites, asked: Extract) -> Response:
     """The keyphrases and facets of any text, with the place of each mention."""
-    site = _site(sites, asked)
-    return _json(queries.read_text(site, asked.text, asked.title, alpha=asked.alpha, top=asked.top))
+    site = site_of(sites, asked)
+    return as_json(queries.read_text(site, asked.text, asked.title, alpha=asked.alpha, top=asked.top))
 
 
 @router.post("/enrich", response_model=list[dict[str, Any]])
 def enrich(sites: Sites, asked: Enrich) -> Response:
     """For each source, the members to add before you index it, so that the workers never write it."""
-    return _json(queries.stored_members(_site(sites, asked), asked.sources))
+    return as_json(queries.stored_members(site_of(sites, asked), asked.sources))
 
 
 @router.get("/ads/match", response_model=list[queries.MatchedAd])
 def match_ads(sites: Sites, asked: Annotated[MatchNamed, Query()]) -> Response:
     """The ads for an indexed page, by relevance times bid."""
-    return _json(queries.match_ads(_site(sites, asked), asked.id, size=asked.size, floor=asked.floor))
+    return as_json(queries.match_ads(site_of(sites, asked), asked.id, size=asked.size, floor=asked.floor))
 
 
 @router.post("/ads/match", response_model=list[queries.MatchedAd])
 def match_ads_to_text(sites: Sites, asked: MatchText) -> Response:
     """The ads for any text, by relevance times bid."""
-    site = _site(sites, asked)
-    return _json(queries.match_ads_to_text(site, asked.text, asked.title, size=asked.size, floor=asked.floor))
+    site = site_of(sites, asked)
+    return as_json(
+        queries.match_ads_to_text(site, asked.text, asked.title, size=asked.size, floor=asked.floor)
+    )
 
 
 @router.get("/ads/pages", response_model=queries.Reach)
 def find_pages(sites: Sites, asked: Annotated[Pages, Query()]) -> Response:
     """The best pages for an ad or for keywords, and how many it reaches."""
-    site, options = _site(sites, asked), asked.model_dump(include={"size", "floor", "depth"})
+    site, options = site_of(sites, asked), asked.model_dump(include={"size", "floor", "depth"})
     if (asked.id is None) != bool(asked.keyword) or (asked.negative and not asked.keyword):
         raise InputError("give either id, or keyword with any negative")
     if asked.id is not None:
-        return _json(queries.find_pages(site, asked.id, **options))
-    return _json(queries.find_pages_for_keywords(site, asked.keyword, asked.negative, **options))
+        return as_json(queries.find_pages(site, asked.id, **options))
+    return as_json(queries.find_pages_for_keywords(site, asked.keyword, asked.negative, **options))
 
 
 @router.get("/indices")
@@ -170,17 +150,4 @@ async def indices(sites: Sites) -> list[ConfiguredIndex]:
 def status(sites: Sites, request: Request) -> Response:
     """Coverage, queue, workers and problems, as `kp-enrich status --json` prints them."""
     site = next(iter(sites.values()))
-    return _json(read_status(site.settings, site.cluster, request.app.state.store).as_json())
-
-
-def _site(sites: dict[str, queries.Site], asked: Asked) -> queries.Site:
-    if asked.index is None and len(sites) == 1:
-        return next(iter(sites.values()))
-    if asked.index not in sites:
-        raise HTTPException(400 if asked.index is None else 404, f"index must be one of {', '.join(sites)}")
-    return sites[asked.index]
-
-
-def _json(value: object) -> Response:
-    """FastAPI's own encoder is slower, and fails on the lone surrogates that documents may hold."""
-    return Response(jsonio.dumps(value), media_type="application/json")
+    return as_json(read_status(site.settings, site.cluster, request.app.state.store).as_json())
