@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from kp_core.documents import Document, Fields
 from kp_core.errors import KpError
+from kp_core.facets.curation import Curation
 from kp_core.options import Options
 from kp_core.results import Extraction, Keyphrase, Span, Status
 
@@ -21,6 +22,7 @@ else:
 
 
 __all__ = [
+    "Curation",
     "Document",
     "Extraction",
     "Extractor",

@@ -34,6 +34,7 @@ _CALLS_INTO = {
     "text": ("text",),
     "analysis": ("analysis",),
     "ranking": ("analysis", "ranking"),
+    "facets": ("analysis",),
     "training": ("analysis", "ranking"),
 }
 """For each sub-package, those whose compiled functions its kernels may call."""

@@ -11,6 +11,7 @@ from kp_core.analysis.language import LEAST_SHARE
 from kp_core.analysis.lexicon import KNOWN
 from kp_core.analysis.typed import Typist
 from kp_core.documents import Document
+from kp_core.facets.labels import guess_labels
 from kp_core.model import Model, Scorer
 from kp_core.options import Options
 from kp_core.ranking.inputs import Settings
@@ -70,7 +71,8 @@ class Engine:
             mentions = _by_text(ranking.spans, ranking.span_bounds)
             spans = map(trace_spans, documents, plain, batch.offsets.tolist(), mentions, found)
         values = _by_text(ranking.facets, ranking.facet_bounds)
-        return make_all(Extraction, zip(statuses, found, values, repeat(self.model.id), spans))
+        labels = _by_text(guess_labels(ranking.facets, self.tables.lexicon), ranking.facet_bounds)
+        return make_all(Extraction, zip(statuses, found, values, labels, repeat(self.model.id), spans))
 
 
 def _why_none(plain: Sequence[str], native_share: float) -> Status:

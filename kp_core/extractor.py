@@ -102,6 +102,14 @@ class Extractor:
         others = (self._first.typist.spell([phrase], style)[0] for style in (AS_COMMON, AS_NAME))
         return [*dict.fromkeys([self.key(phrase), *others])]
 
+    def possible_facets(self, typed: str) -> list[str]:
+        """Every facet value that a typed label, value or variant may stand for, the likeliest first."""
+        return self.possible_keys(typed)
+
+    def facets_named(self, names: Sequence[str]) -> dict[str, list[str]]:
+        """The facet values that each name in a curation stands for."""
+        return {name: self.possible_keys(name) for name in names}
+
     def terms(self, text: str) -> list[str]:
         """Every word of a text in order, without markup, in lower case and singular: a form for matching."""
         return self.terms_many([text])[0]
@@ -119,6 +127,7 @@ class Extractor:
         """A hash of everything but the text that decides a result."""
         options = dataclasses.asdict(self.options) | self._first.settings._asdict()
         options |= {name: sorted(set(options[name])) for name in ("blocked", "keep")}
+        options["curation"] = self.options.curation.rules()
         models = [(model.id, model.analyzer_id) for model in self.models]
         content = json.dumps([ALGORITHM, self.scorer.id, models, options], sort_keys=True)
         return hashlib.sha256(content.encode()).hexdigest()[:16]
@@ -166,7 +175,7 @@ class Extractor:
         return max(self._engines.values(), key=lambda engine: engine.familiarity(sample))
 
     def _refusal(self, status: Status, offsets: bool) -> Extraction:
-        return Extraction(status, [], [], self._first.model.id, [] if offsets else None)
+        return Extraction(status, [], [], [], self._first.model.id, [] if offsets else None)
 
 
 def _load(source: ModelSource | None) -> Model:

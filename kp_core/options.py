@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from kp_core.errors import OptionError
+from kp_core.facets.curation import Curation
 
 METHODS = ("salience", "single-tpr", "tpr", "textrank", "tfidf")
 SCORINGS = ("fitted", "sum")
@@ -42,6 +43,8 @@ class Options:
     """Phrases, each with the key to give it."""
     keep: Sequence[str] = ()
     """Phrases that are never split, whatever their words."""
+    curation: Curation = field(default_factory=Curation)
+    """Facet values to hide, relabel, merge or allow."""
 
     def __post_init__(self) -> None:
         for name, choices in _CHOICES.items():
@@ -60,3 +63,5 @@ class Options:
             isinstance(phrase, str) for pair in self.synonyms.items() for phrase in pair
         ):
             raise OptionError("synonyms must map each phrase to the one key it should get")
+        if not isinstance(self.curation, Curation):
+            raise OptionError("curation must be a Curation, such as Curation.load(file) gives")

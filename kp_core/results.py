@@ -43,6 +43,8 @@ class Extraction(NamedTuple):
     status: Status
     keyphrases: list[Keyphrase]
     facets: list[str]
+    facet_labels: list[str]
+    """For each of `facets`, the form to show a reader. A value has the same label in every document."""
     model: str
     """The ID of the model that read the document."""
     spans: list[Span] | None = None

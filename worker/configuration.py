@@ -14,7 +14,7 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, get_args, get_origin, get_type_hints
 
-from kp_core import Options
+from kp_core import Curation, Options
 from worker.errors import SettingsError
 from worker.secrets import Secret, Url
 from worker.settings import IndexSettings, Settings
@@ -159,6 +159,8 @@ def _parse(kind: Any, value: Any, folder: Path) -> Any:
         if value not in arguments:
             raise ValueError(f"one of {', '.join(arguments)}, not {value!r}")
         return value
+    if kind is Curation:
+        return Curation.load((folder / Path(value).expanduser()).absolute())
     if Path in (kind, *arguments):
         return folder / Path(value).expanduser()
     return Secret(str(value)) if kind is Secret else kind(str(value).strip())

@@ -62,6 +62,7 @@ def _agrees(value, fresh):
         "phrases": [it.key for it in fresh.keyphrases],
         "scores": [it.score for it in fresh.keyphrases],
         "facets": fresh.facets,
+        "facet_labels": fresh.facet_labels,
         "status": fresh.status,
         "model": fresh.model,
     }

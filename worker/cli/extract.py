@@ -74,6 +74,7 @@ def _json_line(document_id: str, extraction: Extraction) -> bytes:
         "status": extraction.status,
         "keyphrases": phrases,
         "facets": extraction.facets,
+        "facet_labels": extraction.facet_labels,
     }
     return jsonio.dumps(line) + b"\n"
 
@@ -92,4 +93,4 @@ def _table(document_id: str, extraction: Extraction) -> bytes:
             row.append(
                 ", ".join(f"{s.field}[{s.start}:{s.end}]" for s in extraction.spans if s.key == row[1])
             )
-    return f"{title}\n{table(columns, rows)}Facets: {plain(', '.join(extraction.facets))}\n\n".encode()
+    return f"{title}\n{table(columns, rows)}Facets: {plain(', '.join(extraction.facet_labels))}\n\n".encode()

@@ -8,6 +8,7 @@ from typing import Any, Literal, get_args, get_origin
 
 import click
 
+from kp_core import Curation
 from kp_core.options import ANALYZERS, METHODS, SCORINGS, TPR_RESTARTS
 from worker.configuration import DECLARED, load_settings
 from worker.monitoring.logs import configure_logging
@@ -29,6 +30,7 @@ EXTRACTION = (
     "blocked",
     "synonyms",
     "keep",
+    "curation",
 )
 
 _OPTION_HELP = {
@@ -44,8 +46,9 @@ _OPTION_HELP = {
     "blocked": "Words and phrases to leave out, with commas between.",
     "synonyms": "Pairs such as 'nyc=new york', with commas between.",
     "keep": "Phrases to keep whole, with commas between.",
+    "curation": "TOML file of facet values to hide, relabel, merge or allow.",
 }
-_METAVARS = {int: "N", float: "NUMBER", Path | None: "FILE", tuple[Path, ...]: "FOLDER"}
+_METAVARS = {int: "N", float: "NUMBER", Path | None: "FILE", Curation: "FILE", tuple[Path, ...]: "FOLDER"}
 
 Command = Callable[..., Any]
 

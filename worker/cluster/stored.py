@@ -32,7 +32,10 @@ PARTS = {
     "phrases": Part(_WITH_WORDS, lambda it: [phrase.key for phrase in it.keyphrases]),
     "scores": Part(_NOT_INDEXED, lambda it: [phrase.score for phrase in it.keyphrases]),
     "bands": Part(_KEYWORD, lambda it: [band(phrase.key, phrase.score) for phrase in it.keyphrases]),
-    "facets": Part(_KEYWORD, lambda it: [facet for facet in it.facets if len(facet) <= _LONGEST_KEY]),
+    "facets": Part(_WITH_WORDS, lambda it: [facet for facet in it.facets if len(facet) <= _LONGEST_KEY]),
+    "facet_labels": Part(
+        _KEYWORD, lambda it: [label for label in it.facet_labels if len(label) <= _LONGEST_KEY]
+    ),
     "status": Part(_KEYWORD, lambda it: it.status.value),
     "model": Part(_KEYWORD, lambda it: it.model),
 }

@@ -15,6 +15,7 @@ from worker.configuration import load_settings
 from worker.enriching.extractors import Extractors
 from worker.errors import NotFoundError, SettingsError
 from worker.queries import limits
+from worker.queries.facet_values import FacetValues
 from worker.settings import Settings
 
 _LONGEST_ID = 512
@@ -30,6 +31,7 @@ class Site:
         self.cluster = Cluster(settings)
         self._layouts = Layouts((), self.config), -math.inf
         self._extractors = Extractors(settings, in_background=True)
+        self.facet_values = FacetValues(self)
 
     def __enter__(self) -> Self:
         return self

@@ -23,6 +23,7 @@ def expected(document_id, extraction):
         "status": extraction.status,
         "keyphrases": phrases,
         "facets": extraction.facets,
+        "facet_labels": extraction.facet_labels,
     }
 
 
