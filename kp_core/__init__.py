@@ -2,11 +2,12 @@
 
 from typing import TYPE_CHECKING
 
+from kp_core.categories import Taxonomy, Topic
 from kp_core.documents import Document, Fields
 from kp_core.errors import KpError
 from kp_core.facets.curation import Curation
 from kp_core.options import Options
-from kp_core.results import Extraction, Keyphrase, Span, Status
+from kp_core.results import Category, Extraction, Keyphrase, Span, Status
 
 if TYPE_CHECKING:
     from kp_core.extractor import Extractor
@@ -22,6 +23,7 @@ else:
 
 
 __all__ = [
+    "Category",
     "Curation",
     "Document",
     "Extraction",
@@ -32,4 +34,6 @@ __all__ = [
     "Options",
     "Span",
     "Status",
+    "Taxonomy",
+    "Topic",
 ]

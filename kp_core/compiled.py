@@ -35,6 +35,7 @@ _CALLS_INTO = {
     "analysis": ("analysis",),
     "ranking": ("analysis", "ranking"),
     "facets": ("analysis",),
+    "categories": ("analysis", "categories"),
     "training": ("analysis", "ranking"),
 }
 """For each sub-package, those whose compiled functions its kernels may call."""

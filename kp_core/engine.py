@@ -1,15 +1,20 @@
 """One model at work: plain texts in, phrases out."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import pairwise, repeat
 from typing import Any
 
 import numpy as np
 
-from kp_core.analysis.batch import CHECKED, UNCHECKED, Batch, analyze
+from kp_core.analysis.batch import CHECKED, TYPED, UNCHECKED, Batch, analyze
 from kp_core.analysis.language import LEAST_SHARE
 from kp_core.analysis.lexicon import KNOWN
 from kp_core.analysis.typed import Typist
+from kp_core.categories import Taxonomy
+from kp_core.categories.classifier import Classifier
+from kp_core.categories.vectors import text_vectors
+from kp_core.compiled import Array
 from kp_core.documents import Document
 from kp_core.facets.labels import guess_labels
 from kp_core.model import Model, Scorer
@@ -32,6 +37,7 @@ class Engine:
         lists = Typist(lexicon, tagger).compile_lists(options.blocked, options.synonyms, options.keep)
         self.typist = Typist(lexicon, tagger, lists)
         self.tables = Tables(lexicon, vectors, model.corpus, scorer.weights, lists.spellings)
+        self.taxonomy = options.taxonomy or Taxonomy.iab()
         self._teacher = None
         if options.analyzer == "spacy":
             from kp_core.analysis.teacher import load_teacher
@@ -42,6 +48,10 @@ class Engine:
         """The tagged tokens of some plain texts."""
         labels = self._teacher.label(texts) if self._teacher else None
         return analyze(texts, *self.typist, modes, labels)
+
+    def vectors(self, texts: Sequence[str]) -> Array:
+        """The vector of each typed phrase."""
+        return text_vectors(analyze(texts, *self.typist[:2], modes=TYPED), self.tables.vectors)
 
     def familiarity(self, text: str) -> float:
         """How well a plain text fits the model's language. It only compares between models."""
@@ -72,7 +82,26 @@ class Engine:
             spans = map(trace_spans, documents, plain, batch.offsets.tolist(), mentions, found)
         values = _by_text(ranking.facets, ranking.facet_bounds)
         labels = _by_text(guess_labels(ranking.facets, self.tables.lexicon), ranking.facet_bounds)
-        return make_all(Extraction, zip(statuses, found, values, labels, repeat(self.model.id), spans))
+        about = self._subjects(batch) if facets else (repeat(()), repeat(None), repeat(b""))
+        return make_all(
+            Extraction, zip(statuses, found, values, labels, repeat(self.model.id), spans, *about)
+        )
+
+    def _subjects(self, batch: Batch) -> tuple[Iterable[Any], ...]:
+        vectors = text_vectors(batch, self.tables.vectors)
+        vectors[batch.native_shares < LEAST_SHARE] = 0
+        known = np.any(vectors, axis=1).tolist()
+        sensitive = _classifier(Taxonomy.sensitive()).classify(vectors, 0.45)
+        return (
+            _classifier(self.taxonomy).classify(vectors, 0.25),
+            [own if is_known else None for own, is_known in zip(sensitive, known, strict=True)],
+            [own.tobytes() if is_known else b"" for own, is_known in zip(vectors, known, strict=True)],
+        )
+
+
+@lru_cache(maxsize=8)
+def _classifier(taxonomy: Taxonomy) -> Classifier:
+    return Classifier(taxonomy, Engine(Model.bundled(), Scorer.bundled(), Options()).vectors)
 
 
 def _why_none(plain: Sequence[str], native_share: float) -> Status:

@@ -1,6 +1,5 @@
 """The library's front door."""
 
-import dataclasses
 import gc
 import hashlib
 import json
@@ -13,6 +12,8 @@ from operator import is_
 from typing import Any
 
 from kp_core.analysis.typed import AS_COMMON, AS_NAME, AS_TERMS, AS_WORDS
+from kp_core.categories import Taxonomy
+from kp_core.compiled import Array
 from kp_core.documents import MAX_CHARACTERS, Document
 from kp_core.engine import Engine, make_all
 from kp_core.errors import OptionError
@@ -20,7 +21,7 @@ from kp_core.model import Model, Scorer
 from kp_core.options import Options
 from kp_core.results import Extraction, Keyphrase, Status
 from kp_core.text.boilerplate import NO_BOILERPLATE, blank
-from kp_core.text.cleaning import clean_documents, clean_parts
+from kp_core.text.cleaning import clean, clean_documents, clean_parts
 from kp_core.text.edits import BREAK
 
 ALGORITHM = 3
@@ -118,6 +119,18 @@ class Extractor:
         """`terms` for each text, batched. Unless `joined`, "fire house" stays two words."""
         return [line.split() for line in self._first.typist.spell(texts, AS_TERMS if joined else AS_WORDS)]
 
+    def vectors(self, texts: Sequence[str]) -> Array:
+        """int8 [texts, 128]: what each typed phrase means, with a length of 127, or zeros if that is unknown.
+
+        The dot product with another, or with `Extraction.vector`, is 127² times their cosine.
+        """
+        return self._first.vectors([*map(clean, texts)])
+
+    @property
+    def taxonomy(self) -> Taxonomy:
+        """The categories that documents get."""
+        return self._first.taxonomy
+
     def replace(self, **options: Any) -> "Extractor":
         """An extractor with the same models and some other options."""
         return Extractor(self.models, scorer=self.scorer, **(vars(self.options) | options))
@@ -125,9 +138,11 @@ class Extractor:
     @cached_property
     def fingerprint(self) -> str:
         """A hash of everything but the text that decides a result."""
-        options = dataclasses.asdict(self.options) | self._first.settings._asdict()
+        options = vars(self.options) | self._first.settings._asdict()
         options |= {name: sorted(set(options[name])) for name in ("blocked", "keep")}
         options["curation"] = self.options.curation.rules()
+        options["taxonomy"] = [self.taxonomy.id, Taxonomy.sensitive().id]
+        options["synonyms"] = dict(self.options.synonyms)
         models = [(model.id, model.analyzer_id) for model in self.models]
         content = json.dumps([ALGORITHM, self.scorer.id, models, options], sort_keys=True)
         return hashlib.sha256(content.encode()).hexdigest()[:16]

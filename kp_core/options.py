@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from kp_core.categories import Taxonomy
 from kp_core.errors import OptionError
 from kp_core.facets.curation import Curation
 
@@ -45,6 +46,8 @@ class Options:
     """Phrases that are never split, whatever their words."""
     curation: Curation = field(default_factory=Curation)
     """Facet values to hide, relabel, merge or allow."""
+    taxonomy: Taxonomy | None = None
+    """The categories to choose from; by default, those of IAB."""
 
     def __post_init__(self) -> None:
         for name, choices in _CHOICES.items():
@@ -65,3 +68,5 @@ class Options:
             raise OptionError("synonyms must map each phrase to the one key it should get")
         if not isinstance(self.curation, Curation):
             raise OptionError("curation must be a Curation, such as Curation.load(file) gives")
+        if not isinstance(self.taxonomy, Taxonomy | None):
+            raise OptionError("taxonomy must be a Taxonomy, such as Taxonomy.of(examples) gives")

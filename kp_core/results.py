@@ -1,7 +1,10 @@
 """What extraction returns."""
 
+from collections.abc import Sequence
 from enum import StrEnum
 from typing import NamedTuple
+
+from kp_core.categories.taxonomy import Topic
 
 
 class Status(StrEnum):
@@ -37,6 +40,16 @@ class Span(NamedTuple):
     end: int
 
 
+class Category(NamedTuple):
+    """A topic that a document is about, with a `score` in (0, 1] that says how likely that is."""
+
+    id: str
+    name: str
+    score: float
+    lineage: tuple[Topic, ...]
+    """Its ancestors from the top down, and then itself."""
+
+
 class Extraction(NamedTuple):
     """Everything known about one document. Keyphrases and facets are best first, with distinct keys."""
 
@@ -49,3 +62,9 @@ class Extraction(NamedTuple):
     """The ID of the model that read the document."""
     spans: list[Span] | None = None
     """Every mention of the keyphrases, in reading order, when offsets were asked for."""
+    categories: Sequence[Category] = ()
+    """A few at most, best first; none where the subject is unclear."""
+    sensitive: Sequence[Category] | None = None
+    """The sensitive topics that it is about. None means that it could not be checked, not that it is safe."""
+    vector: bytes = b""
+    """What it is about, as 128 signed bytes in the space of `Extractor.vectors`; empty if unchecked."""

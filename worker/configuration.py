@@ -14,7 +14,7 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, get_args, get_origin, get_type_hints
 
-from kp_core import Curation, Options
+from kp_core import Curation, Options, Taxonomy
 from worker.errors import SettingsError
 from worker.secrets import Secret, Url
 from worker.settings import IndexSettings, Settings
@@ -161,6 +161,10 @@ def _parse(kind: Any, value: Any, folder: Path) -> Any:
         return value
     if kind is Curation:
         return Curation.load((folder / Path(value).expanduser()).absolute())
+    if Taxonomy in arguments:
+        from worker.files.taxonomy import read_taxonomy
+
+        return read_taxonomy(folder / Path(value).expanduser())
     if Path in (kind, *arguments):
         return folder / Path(value).expanduser()
     return Secret(str(value)) if kind is Secret else kind(str(value).strip())

@@ -2,11 +2,12 @@
 
 import gc
 import sys
+from collections.abc import Sequence
 from typing import Any
 
 import click
 
-from kp_core import Document, Extraction, KpError, Status
+from kp_core import Category, Document, Extraction, KpError, Status
 from worker import jsonio
 from worker.cli.flags import EXTRACTION, FIELDS, with_settings
 from worker.cli.output import plain
@@ -75,8 +76,14 @@ def _json_line(document_id: str, extraction: Extraction) -> bytes:
         "keyphrases": phrases,
         "facets": extraction.facets,
         "facet_labels": extraction.facet_labels,
+        "categories": _topics(extraction.categories),
+        "sensitive": None if extraction.sensitive is None else _topics(extraction.sensitive),
     }
     return jsonio.dumps(line) + b"\n"
+
+
+def _topics(found: Sequence[Category]) -> list[dict[str, Any]]:
+    return [{"id": id_, "name": name, "score": score} for id_, name, score, _ in found]
 
 
 def _table(document_id: str, extraction: Extraction) -> bytes:
@@ -93,4 +100,10 @@ def _table(document_id: str, extraction: Extraction) -> bytes:
             row.append(
                 ", ".join(f"{s.field}[{s.start}:{s.end}]" for s in extraction.spans if s.key == row[1])
             )
-    return f"{title}\n{table(columns, rows)}Facets: {plain(', '.join(extraction.facet_labels))}\n\n".encode()
+    sensitive = ["unchecked"] if extraction.sensitive is None else [it.name for it in extraction.sensitive]
+    lines = [
+        f"Facets: {', '.join(extraction.facet_labels)}",
+        f"Categories: {'; '.join(it.lineage[-1].path for it in extraction.categories) or 'none'}",
+        f"Sensitive: {'; '.join(sensitive) or 'no'}",
+    ]
+    return "".join([title, "\n", table(columns, rows), *(f"{plain(it)}\n" for it in lines), "\n"]).encode()

@@ -8,7 +8,7 @@ from typing import Any, Literal, get_args, get_origin
 
 import click
 
-from kp_core import Curation
+from kp_core import Curation, Taxonomy
 from kp_core.options import ANALYZERS, METHODS, SCORINGS, TPR_RESTARTS
 from worker.configuration import DECLARED, load_settings
 from worker.monitoring.logs import configure_logging
@@ -31,6 +31,7 @@ EXTRACTION = (
     "synonyms",
     "keep",
     "curation",
+    "taxonomy",
 )
 
 _OPTION_HELP = {
@@ -47,8 +48,10 @@ _OPTION_HELP = {
     "synonyms": "Pairs such as 'nyc=new york', with commas between.",
     "keep": "Phrases to keep whole, with commas between.",
     "curation": "TOML file of facet values to hide, relabel, merge or allow.",
+    "taxonomy": "File of your own categories, in place of IAB's.",
 }
-_METAVARS = {int: "N", float: "NUMBER", Path | None: "FILE", Curation: "FILE", tuple[Path, ...]: "FOLDER"}
+_METAVARS: dict[Any, str] = {int: "N", float: "NUMBER", tuple[Path, ...]: "FOLDER"}
+_METAVARS |= dict.fromkeys([Path | None, Curation, Taxonomy | None], "FILE")
 
 Command = Callable[..., Any]
 

@@ -1,17 +1,20 @@
 """The object that each document gains: its parts, its stamp, and how to read and query it."""
 
+import base64
 import hashlib
 import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from kp_core import Document, Extraction, Status
+from kp_core import Document, Extraction, Status, Topic
 
 FORMAT = 2
 """Kept in the mapping and at the start of each stamp. A release refuses a higher one."""
 
 FORMAT_KEY = "kp_enrich_format"
 BANDS = 10
+UNCHECKED = "unchecked"
+"""The one value of `sensitive` where a document could not be checked, so that it never looks safe."""
 
 _LONGEST_KEY = 8000  # Characters; at four bytes each, within Lucene's limit for a term.
 _STAMP = re.compile(r"(\d+)\.[\da-f]{12}\.[\da-f]{20}")
@@ -19,6 +22,7 @@ _KEYWORD = {"type": "keyword"}
 # Lets a keyword such as "heat pump" find the phrase "air source heat pump".
 _WITH_WORDS = _KEYWORD | {"fields": {"words": {"type": "text", "analyzer": "standard", "norms": False}}}
 _NOT_INDEXED = {"type": "float", "index": False, "doc_values": False}
+_ONLY_READ = {"type": "binary", "doc_values": True}
 
 
 class Part(NamedTuple):
@@ -36,6 +40,13 @@ PARTS = {
     "facet_labels": Part(
         _KEYWORD, lambda it: [label for label in it.facet_labels if len(label) <= _LONGEST_KEY]
     ),
+    "categories": Part(_KEYWORD, lambda it: [topic.id for topic in _topic_scores(it)]),
+    "category_names": Part(_KEYWORD, lambda it: [topic.path for topic in _topic_scores(it)]),
+    "category_scores": Part(_NOT_INDEXED, lambda it: [*_topic_scores(it).values()]),
+    "sensitive": Part(
+        _KEYWORD, lambda it: [UNCHECKED] if it.sensitive is None else [topic.id for topic in it.sensitive]
+    ),
+    "vector": Part(_ONLY_READ, lambda it: base64.b64encode(it.vector).decode() or None),
     "status": Part(_KEYWORD, lambda it: it.status.value),
     "model": Part(_KEYWORD, lambda it: it.model),
 }
@@ -93,6 +104,31 @@ def is_whole(value: Mapping[str, Any]) -> bool:
 def scores(value: Mapping[str, Any]) -> dict[str, float]:
     """The score of each key of a stored value."""
     return dict(zip(value.get("phrases") or (), value.get("scores") or (), strict=False))
+
+
+def categories(value: Mapping[str, Any]) -> dict[str, float]:
+    """The score of each category of a stored value, by ID. An ancestor has that of its best descendant."""
+    return dict(zip(value.get("categories") or (), value.get("category_scores") or (), strict=False))
+
+
+def sensitive(value: Mapping[str, Any]) -> list[str] | None:
+    """The IDs of a stored value's sensitive topics. None if it was not checked, as by an earlier release."""
+    found = value.get("sensitive")
+    return found if isinstance(found, list) and UNCHECKED not in found else None
+
+
+def vector(value: Mapping[str, Any]) -> bytes:
+    """`Extraction.vector` of a stored value; empty if it has none."""
+    return base64.b64decode(value.get("vector") or "")
+
+
+def _topic_scores(extraction: Extraction) -> dict[Topic, float]:
+    """Each category after its ancestors, best first."""
+    found: dict[Topic, float] = {}
+    for category in extraction.categories:
+        for topic in category.lineage:
+            found.setdefault(topic, category.score)
+    return found
 
 
 def band(key: str, score: float) -> str:

@@ -16,6 +16,10 @@ def printed(done):
     return [json.loads(line) for line in done.stdout.splitlines()]
 
 
+def topics(found):
+    return [{"id": it.id, "name": it.name, "score": it.score} for it in found]
+
+
 def expected(document_id, extraction):
     phrases = [phrase._asdict() for phrase in extraction.keyphrases]
     return {
@@ -24,6 +28,8 @@ def expected(document_id, extraction):
         "keyphrases": phrases,
         "facets": extraction.facets,
         "facet_labels": extraction.facet_labels,
+        "categories": topics(extraction.categories),
+        "sensitive": extraction.sensitive and topics(extraction.sensitive),
     }
 
 
