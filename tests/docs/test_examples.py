@@ -11,8 +11,8 @@ import click
 import pytest
 
 from tests.support.enrichment import start_worker
+from tests.support.models import dated_news
 from worker.cli import main
-from worker.demo.articles import news
 from worker.local.cache import conda
 from worker.local.redis_server import RedisServer
 
@@ -40,7 +40,9 @@ def each_page(pages):
 @each_page([page for page in PAGES if any(it.marker == "test" for it in blocks(page))])
 def test_examples_run(page, kp, search):
     index, redis_url, redis_prefix = (kp.env[f"KP_{name}"] for name in ("INDEX", "REDIS_URL", "REDIS_PREFIX"))
-    search.create(index, {id_: it | {"title": "", "body": it["text"]} for id_, it in news()})
+    search.create(
+        index, {str(n): it | {"title": "", "body": it["text"]} for n, it in enumerate(dated_news(), 1)}
+    )
     kp.env |= {"KP_CONCURRENCY": 1, "KP_MODEL_INDEX": f"{index}-models"}
     start_worker(kp, env=kp.env)
     kp("backfill")

@@ -1,6 +1,7 @@
 """Real text and quickly made models, for the tests of files and of the registry."""
 
 import random
+from datetime import datetime, timedelta
 from importlib.metadata import distribution
 
 import numpy as np
@@ -38,3 +39,11 @@ def variant(folder, seed, **info):
     noise = np.random.default_rng(seed).uniform(0.1, 10, model.corpus.salience.shape)
     corpus = model.corpus._replace(salience=(model.corpus.salience * noise).astype(np.float32))
     return Model.save(folder, model.info | info, model.analyzer, corpus)
+
+
+def dated_news():
+    """The stories as sources with a made-up `section`, `date` and `views`. The first is the newest."""
+    for number, text in enumerate(news()):
+        section = "sport" if "cricket" in text else "world" if "Afghan" in text else "home"
+        date = datetime(2001, 12, 31, 23) - timedelta(hours=3 * number)
+        yield {"text": text, "section": section, "date": date.isoformat(), "views": number + 4}

@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.command import Command
 from tests.support.enrichment import Stages, settings_of
-from tests.support.models import news
+from tests.support.models import dated_news
 from tests.support.servers import unique_name
 from worker.queries import Site
 
@@ -47,8 +47,8 @@ def site_env(search, redis_url, redis_client):
     """The variables of an index that holds `PAGES` and 300 news stories, on two shards, enriched."""
     name = unique_name()
     env = {"KP_ELASTICSEARCH_URL": search.url, "KP_REDIS_URL": redis_url, "KP_INDEX": name}
-    env |= {"KP_REDIS_PREFIX": name, "KP_ADS_INDEX": f"{name}-ads"}
-    search.create(name, PAGES | {str(n): {"text": text} for n, text in enumerate(news())}, shards=2)
+    env |= {"KP_REDIS_PREFIX": name, "KP_ADS_INDEX": f"{name}-ads", "KP_FILTER_FIELDS": "section,date,views"}
+    search.create(name, PAGES | {str(n): story for n, story in enumerate(dated_news())}, shards=2)
     Stages(env).set_up().backfill()
     search.post(f"{name}/_refresh")
     yield env

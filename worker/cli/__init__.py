@@ -7,10 +7,10 @@ import click
 from kp_core import KpError
 from worker.cli.ads import ads
 from worker.cli.backfill import backfill
+from worker.cli.browsing import facets, search, trending
 from worker.cli.demo import demo
 from worker.cli.evaluate import evaluate
 from worker.cli.extract import extract
-from worker.cli.facets import facets
 from worker.cli.maintenance import remove, upgrade
 from worker.cli.model import model
 from worker.cli.output import plain
@@ -59,6 +59,8 @@ main.add_command(status)
 main.add_command(upgrade)
 main.add_command(remove)
 main.add_command(demo)
+main.add_command(search)
 main.add_command(facets)
+main.add_command(trending)
 main.add_command(ads)
 main.add_command(serve)

@@ -142,10 +142,7 @@ def search_readable(
             raise
     query = body.get("query", {"match_all": {}})
     if any(index.filter for index in indices):
-        each = [[{"term": {"_index": it.name}}, it.filter or {"match_all": {}}] for it in indices]
-        query = {
-            "bool": {"must": query, "filter": {"bool": {"should": [{"bool": {"filter": it}} for it in each]}}}
-        }
+        query = within(indices, query)
     # A multi-search names its indices in the body, which holds any number of them.
     header = {"index": [index.name for index in indices], "allow_partial_search_results": False}
     lines = b"".join(jsonio.dumps(line) + b"\n" for line in (header, {**body, "query": query}))
@@ -153,6 +150,19 @@ def search_readable(
     if "error" in answer:
         raise failure(answer["status"], answer["error"], f"a search of {name or config.name}")
     return answer
+
+
+def within(indices: Sequence[Index], query: Mapping[str, Any]) -> dict[str, Any]:
+    """A query that finds only documents of these indices, and heeds their alias's filter by itself."""
+    by_filter: dict[bytes, list[Index]] = {}
+    for index in indices:
+        by_filter.setdefault(jsonio.dumps(index.filter), []).append(index)
+    each = [
+        [{"terms": {"_index": [it.name for it in group]}}, group[0].filter or {"match_all": {}}]
+        for group in by_filter.values()
+    ]
+    allowed = [{"bool": {"filter": it}} for it in each] or [{"match_none": {}}]
+    return {"bool": {"must": query, "filter": {"bool": {"should": allowed}}}}
 
 
 def describe_again(cluster: Cluster, config: IndexSettings, index: Index) -> Index:

@@ -8,14 +8,19 @@ from worker.queries.ads.matching import MatchedAd, match_ads, match_ads_to_text
 from worker.queries.ads.pages import MatchedPage, Reach, find_pages, find_pages_for_keywords
 from worker.queries.ads.relevance import Match
 from worker.queries.ads.store import load_ads, remove_ads
-from worker.queries.browsing import Facet, Hit, Results, find_facets, search
+from worker.queries.browsing import Results, search
+from worker.queries.facets import Facet, find_facets
+from worker.queries.filters import Filter, find_filters
+from worker.queries.hits import Hit
 from worker.queries.reading import Reading, read_document, read_text
 from worker.queries.site import Site, connect
+from worker.queries.trending import Trend, Trends, find_trending
 from worker.queries.write_time import enrich_actions, stored_members
 
 __all__ = [
     "Ad",
     "Facet",
+    "Filter",
     "Hit",
     "Match",
     "MatchedAd",
@@ -24,11 +29,15 @@ __all__ = [
     "Reading",
     "Results",
     "Site",
+    "Trend",
+    "Trends",
     "connect",
     "enrich_actions",
     "find_facets",
+    "find_filters",
     "find_pages",
     "find_pages_for_keywords",
+    "find_trending",
     "load_ads",
     "match_ads",
     "match_ads_to_text",

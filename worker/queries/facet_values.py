@@ -58,6 +58,10 @@ class FacetValues:
             stored |= self._look_up(missing)
         return {value: curated.get(value) or stored.get(value, value) for value in values}
 
+    def relabelled(self) -> dict[str, str]:
+        """The labels that the curation gives, by stored value."""
+        return self._current().labels
+
     def shown(self, values: Iterable[str], labels: Iterable[str]) -> dict[str, str]:
         """One document's `facets` and `facet_labels` as a reader is to see them: the label of each value."""
         rules, values = self._current(), [*values]

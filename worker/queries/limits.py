@@ -15,6 +15,11 @@ DEPTH = 50
 MOST_DEPTH = 10_000
 
 
+def check_lengths(*typed: str) -> None:
+    for text in typed:
+        check("the length of a query, prefix or value", len(text), 0, MOST_QUERY_CHARACTERS)
+
+
 def check(name: str, value: float, least: float, most: float) -> None:
     """Refuse a number outside its bounds."""
     if not least <= value <= most:

@@ -1,7 +1,7 @@
 """A text with its keyphrases, and where they are."""
 
 from dataclasses import dataclass
-from typing import Literal, cast
+from typing import Literal
 
 import kp_core
 from kp_core import Document
@@ -36,24 +36,48 @@ class Reading:
     status: str
     keyphrases: list[Phrase]
     facets: list[str]
+    facet_labels: list[str]
 
 
-def read_document(site: Site, document_id: str, *, in_index: str | None = None) -> Reading:
-    """An indexed document, extracted afresh because offsets are not stored."""
-    return _read(site.extractor, site.config.fields.document(site.document(document_id, in_index)["_source"]))
+def read_document(
+    site: Site, document_id: str, *, in_index: str | None = None, plain: bool = False
+) -> Reading:
+    """An indexed document, extracted afresh because offsets are not stored.
+
+    With `plain`, the title and the text come without their HTML, and the offsets count in those.
+    """
+    document = site.config.fields.document(site.document(document_id, in_index)["_source"])
+    return _read(site, site.extractor, document, plain)
 
 
 def read_text(
-    site: Site, text: str, title: str = "", *, alpha: float | None = None, top: int | None = None
+    site: Site,
+    text: str,
+    title: str = "",
+    *,
+    alpha: float | None = None,
+    top: int | None = None,
+    plain: bool = False,
 ) -> Reading:
     """Any text, under the index's settings but for those that are given."""
     changes = {name: value for name, value in (("alpha", alpha), ("top", top)) if value is not None}
-    return _read(site.extractor.replace(**changes) if changes else site.extractor, Document.of(text, title))
+    extractor = site.extractor.replace(**changes) if changes else site.extractor
+    return _read(site, extractor, Document.of(text, title), plain)
 
 
-def _read(extractor: "kp_core.Extractor", document: Document) -> Reading:
+def _read(site: Site, extractor: "kp_core.Extractor", document: Document, plain: bool) -> Reading:
+    from kp_core.text.readable import Readable, readable, readable_title
+
     [found] = extractor.analyze([document], offsets=True)
-    phrases = {key: Phrase(text, key, score, []) for text, key, score in found.keyphrases}
-    for key, field, start, end in found.spans or ():
-        phrases[key].offsets.append(Mention(cast(Literal["title", "text"], field), start, end))
-    return Reading(document.title, document.text, found.status.value, [*phrases.values()], found.facets)
+    title = readable_title(document.title) if plain else Readable(document.title)
+    text = readable(document.text) if plain else Readable(document.text)
+    phrases = {key: Phrase(written, key, score, []) for written, key, score in found.keyphrases}
+    fields: dict[Literal["title", "text"], Readable] = {"title": title, "text": text}
+    for field, shown in fields.items():
+        spans = [span for span in found.spans or () if span.field == field]
+        for span, place in zip(spans, shown.spans([(it.start, it.end) for it in spans]), strict=True):
+            phrases[span.key].offsets.append(Mention(field, *place))
+    facets = site.facet_values.shown(found.facets, found.facet_labels)
+    return Reading(
+        title.text, text.text, found.status.value, [*phrases.values()], [*facets], [*facets.values()]
+    )

@@ -9,7 +9,7 @@ import kp_core
 from worker.cluster import format1
 from worker.cluster.blocks import ask_around_blocks
 from worker.cluster.gateway import Cluster, path
-from worker.cluster.indices import describe, search_readable
+from worker.cluster.indices import Index, describe, search_readable
 from worker.cluster.layout import Layouts
 from worker.configuration import load_settings
 from worker.enriching.extractors import Extractors
@@ -29,7 +29,8 @@ class Site:
         self.settings = settings
         self.config = settings.index(index)
         self.cluster = Cluster(settings)
-        self._layouts = Layouts((), self.config), -math.inf
+        self._described = list[Index](), Layouts((), self.config), -math.inf
+        self._field_types = dict[str, set[str]](), -math.inf
         self._extractors = Extractors(settings, in_background=True)
         self.facet_values = FacetValues(self)
 
@@ -45,13 +46,29 @@ class Site:
         return self._extractors.current(self.cluster, self.config).extractor
 
     @property
+    def indices(self) -> list[Index]:
+        """The concrete indices, as of a moment ago."""
+        return self._describe()[0]
+
+    @property
     def layouts(self) -> Layouts:
-        """Where the indices keep our fields, as of a moment ago."""
-        layouts, read_at = self._layouts
-        if not layouts or time.monotonic() - read_at > _LAYOUT_SECONDS:
-            layouts = Layouts(describe(self.cluster, self.config), self.config)
-            self._layouts = layouts, time.monotonic()
-        return layouts
+        """Where those keep our fields."""
+        return self._describe()[1]
+
+    @property
+    def field_types(self) -> dict[str, set[str]]:
+        """The types that the indices give the text fields, `filter_fields`, and those around them."""
+        types, read_at = self._field_types
+        if time.monotonic() - read_at > _LAYOUT_SECONDS:
+            below = [f"{name}.*" for name in self.config.filter_fields]
+            types = self._types([*self.config.text_fields, *self.config.filter_fields, *below])
+            self._field_types = types, time.monotonic()
+        return types
+
+    @property
+    def facet_words(self) -> str:
+        """The field that indexes the words of the facet values. Stored format 1 lacks it."""
+        return f"{self.config.target_field}.facets.words"
 
     def field(self, part: str) -> str:
         """The name by which to search a stored part, such as `facets`."""
@@ -94,12 +111,7 @@ class Site:
     def explain_emptiness(self, part: str, *, searched_text: bool = False) -> None:
         """Raise if a query found nothing because it never could."""
         names = [self.field(part), *self.config.text_fields]
-        answers, _ = ask_around_blocks(
-            self.cluster,
-            self.config.name,
-            lambda it: self.cluster.request("GET", path(it, "_field_caps"), fields=names),
-        )
-        mapped = {field for answer in answers for field in answer["fields"]}
+        mapped = self._types(names).keys()
         if names[0] not in mapped:
             raise SettingsError(
                 f"{self.config.name} has no field {names[0]}: run `kp-enrich setup` and `kp-enrich backfill`"
@@ -112,6 +124,26 @@ class Site:
             f"{self.config.name} has no text in {', '.join(self.config.text_fields)}: "
             "give the workers' fields with --text-fields or KP_TEXT_FIELDS"
         )
+
+    def _describe(self) -> tuple[list[Index], Layouts]:
+        indices, layouts, read_at = self._described
+        if not layouts or time.monotonic() - read_at > _LAYOUT_SECONDS:
+            indices = describe(self.cluster, self.config)
+            layouts = Layouts(indices, self.config)
+            self._described = indices, layouts, time.monotonic()
+        return indices, layouts
+
+    def _types(self, names: list[str]) -> dict[str, set[str]]:
+        answers, _ = ask_around_blocks(
+            self.cluster,
+            self.config.name,
+            lambda it: self.cluster.request("GET", path(it, "_field_caps"), fields=names),
+        )
+        types: dict[str, set[str]] = {}
+        for answer in answers:
+            for name, found in answer["fields"].items():
+                types.setdefault(name, set()).update(found)
+        return types
 
 
 def connect(**settings: Any) -> Site:

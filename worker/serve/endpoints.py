@@ -11,6 +11,7 @@ from kp_core.errors import InputError
 from worker import queries
 from worker.monitoring.status import read_status
 from worker.queries import limits
+from worker.queries.filters import parse_filters
 from worker.serve.parameters import Asked, Named, Sites, WithText, as_json, site_of
 
 
@@ -37,22 +38,49 @@ router = APIRouter(
 )
 
 
-class Browse(Asked):
+class Narrowed(Asked):
     q: str = Field("", description='Words that must all be there, "quoted phrases" and -excluded words.')
     facet: list[str] = Field([], description="A facet value to drill down to; repeatable.")
-    prefix: str = Field("", description="List only the facet values that start this way.")
-    order: limits.Order = Field("frequent", description="Which facet values come first.")
+    phrase: list[str] = Field([], description="The key of a keyphrase that documents must have; repeatable.")
+    filter: list[str] = Field(
+        [], description="Such as section:sport or date:2024-03..2024-06, for a listed field; repeatable."
+    )
     size: int = Field(limits.SIZE, description="Most results.")
+
+    def keywords(self) -> dict[str, Any]:
+        """The parameters, as the functions take them."""
+        renamed = {"query": self.q, "chosen": self.facet, "phrases": self.phrase}
+        rest = self.model_dump(exclude={"index", "q", "facet", "phrase", "filter"})
+        return renamed | {"filters": parse_filters(self.filter)} | rest
+
+
+class Browse(Narrowed):
+    prefix: str = Field("", description="List only the facet values with a word that starts this way.")
+    order: limits.Order = Field("frequent", description="Which facet values come first.")
 
 
 class Search(Browse):
-    offset: int = Field(0, description="Hits to skip.")
+    cursor: str | None = Field(None, description="The `next` of the page before.")
+    offset: int = Field(0, description="Hits to skip, in place of a cursor.")
     facets: int = Field(limits.SIZE, description="Most facet values.")
+
+
+class Trending(Narrowed):
+    period: str = Field(
+        "", description="Such as 2024-03 or now-7d..; by default the index's last seven days."
+    )
+    before: str = Field("", description="The period to compare with; by default the one just before.")
+    date_field: str = Field("", description="By default the first date of the listed fields.")
+
+
+class Read(Named):
+    plain: bool = Field(False, description="Give the title and the text without their HTML.")
 
 
 class Extract(WithText):
     alpha: float | None = Field(None, description="From 0, a layman's terms, to 1, an expert's.")
     top: int | None = Field(None, description="Most keyphrases.")
+    plain: bool = Field(False, description="Give the title and the text without their HTML.")
 
 
 class Enrich(Asked):
@@ -84,28 +112,38 @@ class Pages(Ranked, Asked):
 @router.get("/search", response_model=queries.Results)
 def search(sites: Sites, asked: Annotated[Search, Query()]) -> Response:
     """Search the text fields, and count the facet values of all hits."""
-    options = asked.model_dump(include={"prefix", "order", "size", "offset", "facets"})
-    return as_json(queries.search(site_of(sites, asked), asked.q, chosen=asked.facet, **options))
+    return as_json(queries.search(site_of(sites, asked), **asked.keywords()))
 
 
 @router.get("/facets", response_model=list[queries.Facet])
 def facets(sites: Sites, asked: Annotated[Browse, Query()]) -> Response:
     """The most frequent or most distinctive facet values of a search, or those that complete a prefix."""
-    options = asked.model_dump(include={"prefix", "order", "size"})
-    return as_json(queries.find_facets(site_of(sites, asked), asked.q, chosen=asked.facet, **options))
+    return as_json(queries.find_facets(site_of(sites, asked), **asked.keywords()))
+
+
+@router.get("/trending", response_model=queries.Trends)
+def trending(sites: Sites, asked: Annotated[Trending, Query()]) -> Response:
+    """The facet values of a search that rose between two periods."""
+    return as_json(queries.find_trending(site_of(sites, asked), **asked.keywords()))
+
+
+@router.get("/filters", response_model=list[queries.Filter])
+def filters(sites: Sites, asked: Annotated[Asked, Query()]) -> Response:
+    """The fields that `filter` takes, with their kinds and their commonest values."""
+    return as_json(queries.find_filters(site_of(sites, asked)))
 
 
 @router.get("/document", response_model=queries.Reading)
-def document(sites: Sites, asked: Annotated[Named, Query()]) -> Response:
+def document(sites: Sites, asked: Annotated[Read, Query()]) -> Response:
     """An indexed document's text and keyphrases, with the place of each mention."""
-    return as_json(queries.read_document(site_of(sites, asked), asked.id, in_index=asked.in_index))
+    site = site_of(sites, asked)
+    return as_json(queries.read_document(site, asked.id, in_index=asked.in_index, plain=asked.plain))
 
 
 @router.post("/extract", response_model=queries.Reading)
 def extract(sites: Sites, asked: Extract) -> Response:
     """The keyphrases and facets of any text, with the place of each mention."""
-    site = site_of(sites, asked)
-    return as_json(queries.read_text(site, asked.text, asked.title, alpha=asked.alpha, top=asked.top))
+    return as_json(queries.read_text(site_of(sites, asked), **asked.model_dump(exclude={"index"})))
 
 
 @router.post("/enrich", response_model=list[dict[str, Any]])

@@ -136,7 +136,7 @@ def test_from_the_first_release_to_format_2(search, index, kp, stages, monkeypat
         kp("upgrade", *arguments)
         search.post(f"{index}-both/_refresh")
         with queries.Site(both.settings) as site:
-            assert queries.Facet("heat pump", 2) in queries.find_facets(site, "warmth")
+            assert ("heat pump", 2) in [(it.value, it.count) for it in queries.find_facets(site, "warmth")]
             assert len(queries.find_pages_for_keywords(site, ["heat pumps"]).pages) == 2
     assert facets(search, index) == [] and findings() == [[], []] and state() == owners
     kp("remove", "--yes")

@@ -1,10 +1,12 @@
 import json
+import re
 from collections import Counter
 
 import pytest
 
 from kp_core.errors import OptionError
 from tests.support.enrichment import settings_of
+from tests.support.site import PAGES
 from worker import queries
 from worker.errors import NotFoundError, SettingsError
 from worker.queries import Site, find_facets
@@ -40,10 +42,55 @@ def test_a_typed_value_is_normalised(site):
 
 
 @pytest.mark.all_engines
-@pytest.mark.parametrize("prefix", ["Pa", "new s", "node.", ".", "(a|b)*", '"', "\\", "<1-5>", "#@&~", "é😀"])
-def test_a_prefix_is_only_a_prefix(site, stored, prefix):
-    expected = {value for value in counted(stored.values()) if value.startswith(prefix.lower())}
-    assert {it.value for it in find_facets(site, prefix=prefix, size=1000)} == expected
+@pytest.mark.parametrize(
+    "prefix", ["Pa", "lad", "wales", "node.", ".", "(a|b)*", '"', "\\", "<1-5>", "#@&~", "é😀", "a-" * 250]
+)
+def test_a_prefix_may_start_at_any_word_and_is_only_text(site, stored, prefix):
+    counts = counted(stored.values())
+    expected = {it: counts[it] for it in counts if re.search(rf"(^|[ /-]){re.escape(prefix.lower())}", it)}
+    assert {it.value: it.count for it in find_facets(site, prefix=prefix, size=1000)} == expected
+    assert {it.value: it.count for it in queries.search(site, prefix=prefix, facets=1000).facets} == expected
+
+
+@pytest.mark.all_engines
+def test_completion_takes_words_as_people_type_them(site):
+    for typed in ("new s", "NEW  wal", "south ", "Wales"):
+        assert "new south wales" in [it.value for it in find_facets(site, prefix=typed)]
+    assert [it.value for it in find_facets(site, prefix="Firefighters")] == ["firefighter"]
+    assert find_facets(site, prefix="a " * 250) == []
+
+
+def test_every_printed_phrase_and_label_finds_its_own_story(search, site):
+    for id_, source in sorted(search.sources(site.config.name).items())[:12]:
+        stored, only = source["_keyphrases"], {"views": source["views"]}
+        for typed in (*stored["phrases"], *(f'"{label}"' for label in stored["facet_labels"])):
+            assert queries.search(site, typed, filters=only, size=0, facets=0).total, (id_, typed)
+
+
+def test_a_keyphrase_leads_to_the_documents_that_share_it(search, site):
+    stored = {id_: it["_keyphrases"] for id_, it in search.sources(site.config.name).items()}
+    sharing = {id_ for id_, it in stored.items() if "asylum seeker" in it["phrases"] + it["facets"]}
+    assert {hit.id for hit in queries.search(site, phrases=["asylum seeker"], size=99).hits} == sharing
+    assert {hit.id for hit in queries.search(site, "asylum seeker", size=99).hits} >= sharing != set()
+
+
+@pytest.mark.all_engines
+def test_quotes_and_apostrophes_may_be_curly_or_straight_on_either_side(search, site_env, index):
+    texts = {"straight": "O'Brien sells red tea", "curly": "O’Brien sells the tea, red", "other": "Tea (a|b)"}
+    settings = {"analysis.analyzer.default": {"type": "standard", "stopwords": ["the"]}}
+    search.create(index, {id_: {"text": text} for id_, text in texts.items()}, settings=settings)
+    site = Site(settings_of(site_env, index=index))
+    for typed, expected in {
+        "O'Brien": {"straight", "curly"},
+        "the O’Brien tea": {"straight", "curly"},
+        "“O’Brien sells red”": {"straight"},
+        "\"O'Brien sells": {"straight", "curly"},
+        "“red tea”": {"straight"},
+        "tea -O'Brien": {"other"},
+        "(tea|sells) red\\": {"straight", "curly"},
+        "tea | sells": {"straight", "curly"},
+    }.items():
+        assert {hit.id for hit in queries.search(site, typed).hits} == expected, typed
 
 
 @pytest.mark.all_engines
@@ -80,7 +127,7 @@ def test_hits_come_in_pages_and_without_markup(site):
     every = queries.search(site, "police", size=6).hits
     assert queries.search(site, "police", size=3, offset=3).hits == every[3:]
     [hit] = queries.search(site, "garden tools").hits
-    assert hit.title == "On garden tools"
+    assert hit.title == PAGES[hit.id]["title"]
     assert "<" not in hit.snippet
 
 
@@ -120,4 +167,4 @@ def test_the_command_prints_what_the_function_returns(site, site_command):
     found = find_facets(site, "fire", chosen=["firefighter"], prefix="s", order="distinctive", size=3)
     flags = ["--with", "firefighter", "--prefix", "s", "--distinctive", "--size", 3, "--json"]
     assert json.loads(site_command("facets", "fire", *flags).stdout) == [*map(vars, found)] != []
-    assert "afghanistan" in site_command("facets").stdout
+    assert "Afghanistan" in site_command("facets").stdout

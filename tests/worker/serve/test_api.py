@@ -29,6 +29,12 @@ def test_each_endpoint_returns_what_its_function_does(server, site_env):
             None,
             queries.search(site, "fire", chosen=["firefighter"], offset=1),
         ),
+        (
+            "trending?filter=section:home&filter=section:world&size=3",
+            None,
+            queries.find_trending(site, filters={"section": ["home", "world"]}, size=3),
+        ),
+        ("filters", None, queries.find_filters(site)),
         ("facets?prefix=a&size=3", None, queries.find_facets(site, prefix="a", size=3)),
         ("facets?q=fire&order=distinctive", None, queries.find_facets(site, "fire", order="distinctive")),
         ("document?id=a/b%20%3F%23%C3%A9", None, queries.read_document(site, "a/b ?#é")),
@@ -66,6 +72,8 @@ def test_any_text_can_be_extracted(server):
         ("/api/search?size=100000", None, 400, "1,000"),
         ("/api/search?size=many", None, 422, "size"),
         ("/api/search?query=fire", None, 422, "query"),
+        ("/api/search?filter=sport", None, 400, "FIELD:VALUE"),
+        ("/api/search?cursor=abc", None, 400, "cursor"),
         ("/api/search?index=_all", None, 404, "index must be one of"),
         ("/api/search", {"query": {"match_all": {}}}, 405, "Method"),
         ("/api/document?id=nothing", None, 404, "no document"),
@@ -106,7 +114,7 @@ def test_the_schema_lists_every_endpoint(server):
         "post /api/enrich",
         "post /api/ads/match",
     }
-    assert len(paths) == 10
+    assert {"/api/search", "/api/trending", "/api/ads/match", "/healthz"} <= paths.keys()
 
 
 def test_it_refuses_to_listen_where_it_should_not_or_cannot(server, site_command):

@@ -48,7 +48,7 @@ def test_facets_narrow_a_search_and_can_be_taken_off(browser, server):
     tab["#chosen button"].click()
     tab.wait("#total", every.__eq__)
     tab["#prefix"].send_keys("fire")
-    tab.wait("#facets li", lambda values: values and all(it.startswith("fire") for it in values))
+    tab.wait("#facets li", lambda values: values and all("fire" in it for it in values))
     assert tab.loads_only_from(server.url)
 
 
