@@ -7,7 +7,7 @@ import click
 from kp_core import KpError
 from worker.cli.ads import ads
 from worker.cli.backfill import backfill
-from worker.cli.browsing import facets, search, trending
+from worker.cli.browsing import categories, facets, related, search, trending
 from worker.cli.demo import demo
 from worker.cli.evaluate import evaluate
 from worker.cli.extract import extract
@@ -61,6 +61,8 @@ main.add_command(remove)
 main.add_command(demo)
 main.add_command(search)
 main.add_command(facets)
+main.add_command(categories)
 main.add_command(trending)
+main.add_command(related)
 main.add_command(ads)
 main.add_command(serve)

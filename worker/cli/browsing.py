@@ -1,4 +1,4 @@
-"""The commands that query documents: `search`, `facets` and `trending`."""
+"""The commands that query documents: `search`, `facets`, `categories`, `trending` and `related`."""
 
 import functools
 from collections.abc import Sequence
@@ -31,11 +31,12 @@ def _query(command: Command) -> Command:
         with Site(settings) as site:
             command(site, filters=parse_filters(filters), **given)
 
-    decorated = with_settings(*CLUSTER, *FIELDS, "filter_fields", "model", "curation")(call)
+    decorated = with_settings(*CLUSTER, *FIELDS, "filter_fields", "model", "curation", "taxonomy")(call)
     click.option("--json", "as_json", is_flag=True, help="Print JSON.")(decorated)
     click.option("--size", type=click.IntRange(1), default=20, show_default=True, help="Most rows.")(
         decorated
     )
+    click.option("--category", default="", metavar="NAME", help="Drill down to a category.")(decorated)
     for (flag, name, metavar), meaning in reversed(_NARROWING.items()):
         click.option(flag, name, multiple=True, metavar=metavar, help=meaning)(decorated)
     return decorated
@@ -96,6 +97,36 @@ def trending(site: "Site", as_json: bool, **asked: Any) -> None:
     _print(["Facet", found.period, found.before], [*rows, totals])
     if not rows:
         click.echo("No value rose by more than chance.", err=True)
+
+
+@click.command()
+@_words
+@_query
+def categories(site: "Site", as_json: bool, **asked: Any) -> None:
+    """List the categories of the documents of QUERY, or of all: those at the top, or under --category."""
+    from worker.queries import find_categories
+
+    found = find_categories(site, **asked)
+    if as_json:
+        print_json(found)
+        return
+    _print(["Category", "Documents"], [(it.path, f"{it.count:,}") for it in found], "No categories match.")
+
+
+@click.command()
+@click.argument("document_id", metavar="ID")
+@click.option("--in-index", metavar="INDEX", help="The concrete index, if several have this ID.")
+@_query
+def related(site: "Site", as_json: bool, **asked: Any) -> None:
+    """List the documents most like the one with this ID, and the phrases that they share."""
+    from worker.queries import find_related
+
+    found = find_related(site, **asked)
+    if as_json:
+        print_json(found)
+        return
+    rows = [(it.id, it.title or it.snippet, ", ".join(it.shared)) for it in found]
+    _print(["ID", "Document", "Shares"], rows, "No document shares a phrase with it.")
 
 
 def _print(columns: Sequence[str], rows: Sequence[Sequence[object]], if_none: str = "") -> None:

@@ -9,16 +9,19 @@ from worker.queries.ads.pages import MatchedPage, Reach, find_pages, find_pages_
 from worker.queries.ads.relevance import Match
 from worker.queries.ads.store import load_ads, remove_ads
 from worker.queries.browsing import Results, search
+from worker.queries.categories import CategoryCount, find_categories
 from worker.queries.facets import Facet, find_facets
 from worker.queries.filters import Filter, find_filters
 from worker.queries.hits import Hit
 from worker.queries.reading import Reading, read_document, read_text
+from worker.queries.related import Related, find_related
 from worker.queries.site import Site, connect
 from worker.queries.trending import Trend, Trends, find_trending
 from worker.queries.write_time import enrich_actions, stored_members
 
 __all__ = [
     "Ad",
+    "CategoryCount",
     "Facet",
     "Filter",
     "Hit",
@@ -27,16 +30,19 @@ __all__ = [
     "MatchedPage",
     "Reach",
     "Reading",
+    "Related",
     "Results",
     "Site",
     "Trend",
     "Trends",
     "connect",
     "enrich_actions",
+    "find_categories",
     "find_facets",
     "find_filters",
     "find_pages",
     "find_pages_for_keywords",
+    "find_related",
     "find_trending",
     "load_ads",
     "match_ads",

@@ -17,6 +17,8 @@ class Narrowing(TypedDict, total=False):
     """Facet values, each as it is stored, labelled or typed."""
     phrases: Sequence[str]
     """The keys of keyphrases. A document passes if it has each as a keyphrase or as a facet."""
+    category: str
+    """Its name, path or ID. A document passes if it is in that category or in one below it."""
     filters: Filters
 
 
@@ -29,13 +31,16 @@ class Selection(NamedTuple):
     """For each chosen value, the stored one that it most likely stands for."""
     taken: set[str]
     """All stored values that were chosen, which it would be no use to offer."""
+    category: str | None
+    """Its ID."""
 
 
 def select(site: Site, typed: str, narrowing: Narrowing) -> Selection:
     if unknown := narrowing.keys() - Narrowing.__annotations__.keys():
         raise TypeError(f"got an unexpected keyword argument {min(unknown)!r}")
     chosen, phrases = _listed(narrowing.get("chosen", ())), _listed(narrowing.get("phrases", ()))
-    limits.check_lengths(typed, *chosen, *phrases)
+    named = narrowing.get("category", "")
+    limits.check_lengths(typed, named, *chosen, *phrases)
     meant = _stored_values(site, chosen) if chosen else []
     hidden = site.facet_values.hidden()
     clauses: list[dict[str, Any]] = [{"terms": {site.field("facets"): [*{*it} - hidden]}} for it in meant]
@@ -43,10 +48,12 @@ def select(site: Site, typed: str, narrowing: Narrowing) -> Selection:
         clauses.append(
             {"bool": {"should": [{"term": {site.field(it): key}} for it in ("phrases", "facets")]}}
         )
+    if category := site.taxonomy.find(named).id if named else None:
+        clauses.append({"term": {site.field("categories"): category}})
     clauses += filter_clauses(site, narrowing.get("filters") or {})
     words = typed_query(site, typed.strip()) if typed.strip() else {"match_all": {}}
     query, is_everything = {"bool": {"must": words, "filter": clauses}}, not (typed.strip() or clauses)
-    return Selection(query, is_everything, [values[0] for values in meant], set().union(*meant))
+    return Selection(query, is_everything, [values[0] for values in meant], set().union(*meant), category)
 
 
 def _listed(values: Sequence[str]) -> Sequence[str]:

@@ -1,10 +1,11 @@
 """A text with its keyphrases, and where they are."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 import kp_core
-from kp_core import Document
+from kp_core import Category, Document
 from worker.queries.site import Site
 
 
@@ -28,6 +29,16 @@ class Phrase:
 
 
 @dataclass(frozen=True)
+class ScoredTopic:
+    """A category or a sensitive topic."""
+
+    id: str
+    name: str
+    path: str
+    score: float
+
+
+@dataclass(frozen=True)
 class Reading:
     """A text and what was extracted from it. Keyphrases and facets are best first."""
 
@@ -37,6 +48,9 @@ class Reading:
     keyphrases: list[Phrase]
     facets: list[str]
     facet_labels: list[str]
+    categories: list[ScoredTopic]
+    sensitive: list[ScoredTopic] | None
+    """None if the text could not be checked, which is not the same as safe."""
 
 
 def read_document(
@@ -79,5 +93,16 @@ def _read(site: Site, extractor: "kp_core.Extractor", document: Document, plain:
             phrases[span.key].offsets.append(Mention(field, *place))
     facets = site.facet_values.shown(found.facets, found.facet_labels)
     return Reading(
-        title.text, text.text, found.status.value, [*phrases.values()], [*facets], [*facets.values()]
+        title.text,
+        text.text,
+        found.status.value,
+        keyphrases=[*phrases.values()],
+        facets=[*facets],
+        facet_labels=[*facets.values()],
+        categories=_topics(found.categories),
+        sensitive=None if found.sensitive is None else _topics(found.sensitive),
     )
+
+
+def _topics(found: Sequence[Category]) -> list[ScoredTopic]:
+    return [ScoredTopic(*it.lineage[-1], it.score) for it in found]

@@ -31,6 +31,8 @@ def typed_query(site: Site, typed: str) -> dict[str, Any]:
         return search(owners)  # Hits by keyphrases alone would hide that the wrong fields are configured.
     whole = as_stored(typed).strip('" ')
     exact = [{"term": {site.field(part): whole}} for part in ("phrases", "facets")]
+    relabelled = site.facet_values.relabelled().items()
+    exact += [{"term": {site.field("facets"): it}} for it, label in relabelled if as_stored(label) == whole]
     # The owner's fields are also searched alone: their analyzer may drop a word such as "the", and ours not.
     return {"bool": {"should": [search(owners), search(owners + ours), *exact]}}
 

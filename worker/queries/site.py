@@ -46,6 +46,11 @@ class Site:
         return self._extractors.current(self.cluster, self.config).extractor
 
     @property
+    def taxonomy(self) -> kp_core.Taxonomy:
+        """That of the stored categories. It needs no model."""
+        return self.config.options.taxonomy or kp_core.Taxonomy.iab()
+
+    @property
     def indices(self) -> list[Index]:
         """The concrete indices, as of a moment ago."""
         return self._describe()[0]

@@ -38,10 +38,13 @@ router = APIRouter(
 )
 
 
+_KEYWORDS = {"q": "query", "id": "document_id", "facet": "chosen", "phrase": "phrases"}
+
+
 class Narrowed(Asked):
-    q: str = Field("", description='Words that must all be there, "quoted phrases" and -excluded words.')
     facet: list[str] = Field([], description="A facet value to drill down to; repeatable.")
     phrase: list[str] = Field([], description="The key of a keyphrase that documents must have; repeatable.")
+    category: str = Field("", description="The name, path or ID of a category to drill down to.")
     filter: list[str] = Field(
         [], description="Such as section:sport or date:2024-03..2024-06, for a listed field; repeatable."
     )
@@ -49,12 +52,19 @@ class Narrowed(Asked):
 
     def keywords(self) -> dict[str, Any]:
         """The parameters, as the functions take them."""
-        renamed = {"query": self.q, "chosen": self.facet, "phrases": self.phrase}
-        rest = self.model_dump(exclude={"index", "q", "facet", "phrase", "filter"})
-        return renamed | {"filters": parse_filters(self.filter)} | rest
+        given = self.model_dump(exclude={"index", "filter"}) | {"filters": parse_filters(self.filter)}
+        return {_KEYWORDS.get(name, name): value for name, value in given.items()}
 
 
-class Browse(Narrowed):
+class Searched(Narrowed):
+    q: str = Field("", description='Words that must all be there, "quoted phrases" and -excluded words.')
+
+
+class Like(Narrowed, Named):
+    pass
+
+
+class Browse(Searched):
     prefix: str = Field("", description="List only the facet values with a word that starts this way.")
     order: limits.Order = Field("frequent", description="Which facet values come first.")
 
@@ -65,7 +75,7 @@ class Search(Browse):
     facets: int = Field(limits.SIZE, description="Most facet values.")
 
 
-class Trending(Narrowed):
+class Trending(Searched):
     period: str = Field(
         "", description="Such as 2024-03 or now-7d..; by default the index's last seven days."
     )
@@ -119,6 +129,18 @@ def search(sites: Sites, asked: Annotated[Search, Query()]) -> Response:
 def facets(sites: Sites, asked: Annotated[Browse, Query()]) -> Response:
     """The most frequent or most distinctive facet values of a search, or those that complete a prefix."""
     return as_json(queries.find_facets(site_of(sites, asked), **asked.keywords()))
+
+
+@router.get("/categories", response_model=list[queries.CategoryCount])
+def categories(sites: Sites, asked: Annotated[Searched, Query()]) -> Response:
+    """The categories of a search: those directly under `category`, or else those at the top."""
+    return as_json(queries.find_categories(site_of(sites, asked), **asked.keywords()))
+
+
+@router.get("/related", response_model=list[queries.Related])
+def related(sites: Sites, asked: Annotated[Like, Query()]) -> Response:
+    """The documents most like an indexed one, each with the phrases that they share."""
+    return as_json(queries.find_related(site_of(sites, asked), **asked.keywords()))
 
 
 @router.get("/trending", response_model=queries.Trends)

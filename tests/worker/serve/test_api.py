@@ -34,6 +34,12 @@ def test_each_endpoint_returns_what_its_function_does(server, site_env):
             None,
             queries.find_trending(site, filters={"section": ["home", "world"]}, size=3),
         ),
+        (
+            "related?id=3&filter=section:home",
+            None,
+            queries.find_related(site, "3", filters={"section": "home"}),
+        ),
+        ("categories?category=sports", None, queries.find_categories(site, category="Sports")),
         ("filters", None, queries.find_filters(site)),
         ("facets?prefix=a&size=3", None, queries.find_facets(site, prefix="a", size=3)),
         ("facets?q=fire&order=distinctive", None, queries.find_facets(site, "fire", order="distinctive")),
