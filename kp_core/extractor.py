@@ -11,12 +11,13 @@ from itertools import accumulate, compress, repeat
 from operator import is_
 from typing import Any
 
-from kp_core.analysis.typed import AS_COMMON, AS_NAME, AS_TERMS, AS_WORDS
+from kp_core.analysis.typed import AS_COMMON, AS_NAME, AS_TERMS, AS_WORDS, AS_WRITTEN
 from kp_core.categories import Taxonomy
 from kp_core.compiled import Array
 from kp_core.documents import MAX_CHARACTERS, Document
 from kp_core.engine import Engine, make_all
 from kp_core.errors import OptionError
+from kp_core.languages import profile_of
 from kp_core.model import Model, Scorer
 from kp_core.options import Options
 from kp_core.results import Extraction, Keyphrase, Status
@@ -99,9 +100,12 @@ class Extractor:
         """Every key that documents with a typed phrase may have, the likeliest first. Search for all of them.
 
         Only a document can tell whether "teams" is a name, which keeps its plural, or more than one team.
+        Each model adds the keys that the phrase has in its language.
         """
-        others = (self._first.typist.spell([phrase], style)[0] for style in (AS_COMMON, AS_NAME))
-        return [*dict.fromkeys([self.key(phrase), *others])]
+        typists = [engine.typist for engine in self._engines.values()]
+        styles = (AS_WRITTEN, AS_COMMON, AS_NAME)
+        keys = [*dict.fromkeys(typist.spell([phrase], style)[0] for typist in typists for style in styles)]
+        return [*filter(None, keys)] or keys
 
     def possible_facets(self, typed: str) -> list[str]:
         """Every facet value that a typed label, value or variant may stand for, the likeliest first."""
@@ -130,6 +134,23 @@ class Extractor:
     def taxonomy(self) -> Taxonomy:
         """The categories that documents get."""
         return self._first.taxonomy
+
+    @property
+    def languages(self) -> list[str]:
+        """The code of each model's language. Typed phrases are read in the first."""
+        return [*self._engines]
+
+    @property
+    def small_words(self) -> frozenset[str]:
+        """The terms of the first language that a search or a keyword can leave out, such as "for"."""
+        return frozenset(profile_of(self.languages[0]).small_words.split())
+
+    def only(self, language: str) -> "Extractor":
+        """The extractor with just one of its `languages`, to read typed phrases in. It loads nothing anew."""
+        engine, view = self._engines[language], object.__new__(Extractor)
+        view.options, view.scorer = self.options, self.scorer
+        view.models, view._engines, view._first = [engine.model], {language: engine}, engine
+        return view
 
     def replace(self, **options: Any) -> "Extractor":
         """An extractor with the same models and some other options."""

@@ -28,6 +28,8 @@ class Profile:
 
     classes: Mapping[int, str] = field(default_factory=dict)
     """For traits of the lexicon, the words that have them. With none, spaCy's stop words stand in."""
+    small_words: str = ""
+    """What a search or a keyword can leave out."""
     contractions: str = ""
     """What may follow the apostrophe of a contraction, with spaces between."""
     has_possessive: bool = False

@@ -83,6 +83,7 @@ PROFILE = Profile(
             count ct pack pk piece pieces pair pairs pc pcs size foot feet
         """,
     },
+    small_words="a an and at by for from in of on the to with",
     contractions="t ll ve re d m",
     has_possessive=True,
     plurals={"ies": "y", "s": "", "es": ""},

@@ -112,6 +112,9 @@ def test_a_german_model_serves_beside_the_english_one(tmp_path, cases):
     assert {"brücke", "stadt"} <= {phrase.key for phrase in bridge.keyphrases[:5]}
     assert (pump.model, pump.keyphrases[0].key) == (Model.bundled().id, "heat pump")
     assert chinese.status == Status.UNSUPPORTED_LANGUAGE
+    both = Extractor(["bundled", model])
+    assert [both.only(language).key("pumps") for language in both.languages] == ["pump", "pumps"]
+    assert both.only("de").fingerprint == Extractor(model).fingerprint != both.fingerprint
     assert Extractor(model).analyze([Document.of(texts[1])])[0].status == Status.UNSUPPORTED_LANGUAGE
 
 
