@@ -32,6 +32,7 @@ class IndexSettings:
     )
     title_field: str = setting(Fields().title, "Field that holds the title; empty for none.")
     language_field: str = setting("", "Field that holds a language code; without it, language is detected.")
+    url_field: str = setting("", "Field that holds a page's address, for `ads context --url`.")
     filter_fields: tuple[str, ...] = setting(
         (), "Keyword, number or date fields by which queries may be narrowed."
     )
@@ -52,7 +53,7 @@ class IndexSettings:
             raise SettingsError("text_fields must name at least one field")
         if not re.fullmatch(r"_?[^\W_][\w-]*", self.target_field):
             raise SettingsError("target_field must be a top-level name of letters, digits, '_' and '-'")
-        for path in (*self.source_fields, *self.filter_fields):
+        for path in (*self.source_fields, *self.filter_fields, self.url_field):
             if "*" in path or "," in path:
                 raise SettingsError(f"name each field in full, without '*' or ',': {path!r}")
             if path.partition(".")[0] == self.target_field:
@@ -160,6 +161,13 @@ class Settings:
     metrics_host: str = setting("127.0.0.1", "Address at which that port listens.")
     ads_index: str = setting("", "Hidden index that holds the ads; by default kp-enrich-ads-INDEX.")
     relevance_floor: float = setting(0.15, "The least relevance at which a keyword matches.", least=0, most=1)
+    # `python -m benchmarks.tune_ads` fits the next two defaults to the word vectors.
+    similarity_floor: float = setting(
+        0.45, "The least similarity at which broad keywords match in meaning.", least=0.01, most=1
+    )
+    sense_floor: float = setting(
+        0.1, "The least that a page must bear out a broad keyword of one word.", least=-1, most=1
+    )
     serve_token: Secret = setting(Secret(), "Bearer token that `serve` demands; needed beyond loopback.")
     serve_max_bytes: int = setting(2_000_000, "Largest request body that `serve` takes.", least=1000)
 

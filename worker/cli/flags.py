@@ -16,6 +16,7 @@ from worker.monitoring.logs import configure_logging
 CLUSTER = ("elasticsearch_url", "elasticsearch_ca_file", "index", "target_field")
 REDIS = ("redis_url", "redis_prefix")
 FIELDS = ("text_fields", "title_field", "language_field")
+ADS = ("ads_index", "relevance_floor", "similarity_floor")
 EXTRACTION = (
     "model",
     "top",

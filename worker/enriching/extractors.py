@@ -49,5 +49,5 @@ class Extractors:
             self.current(cluster, config)
         models = list(self._models.current(cluster, config)) if config.model else None
         fingerprint = kp_core.Extractor(models, **config.keywords).fingerprint
-        rest = repr(replace(config, filter_fields=(), model=(), options=kp_core.Options()))
+        rest = repr(replace(config, url_field="", filter_fields=(), model=(), options=kp_core.Options()))
         return hashlib.sha256(jsonio.dumps([fingerprint, rest])).hexdigest()[:16]

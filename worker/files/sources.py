@@ -1,5 +1,6 @@
 """From paths to streams of text: folders, standard input and gzip."""
 
+import codecs
 import gzip
 import io
 import logging
@@ -151,6 +152,8 @@ def open_source(name: str, encoding: str) -> Iterator[Source]:
             if raw.peek(2).startswith(b"\x1f\x8b"):
                 raw = stack.enter_context(gzip.GzipFile(fileobj=raw))
             codec = "utf-8-sig" if encoding.lower() in ("utf-8", "utf8") else encoding
+            if codec == "utf-8-sig" and raw.peek(2).startswith(codecs.BOM_UTF16_LE):
+                codec = encoding = "utf-16"  # As Google Ads Editor saves its exports.
             stream = io.TextIOWrapper(raw, encoding=codec, newline="")
         except OSError as error:
             raise InputError(f"{name}: {error.strerror}") from error

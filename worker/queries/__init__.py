@@ -3,11 +3,21 @@
 Each query is one function that takes a `Site`. The commands and the HTTP endpoints call these.
 """
 
-from worker.queries.ads.inventory import Ad, read_ads
-from worker.queries.ads.matching import MatchedAd, match_ads, match_ads_to_text
-from worker.queries.ads.pages import MatchedPage, Reach, find_pages, find_pages_for_keywords
+from worker.queries.ads.files import read_ads
+from worker.queries.ads.inventory import Ad, NegativeList, Paused
+from worker.queries.ads.loading import load_ads, remove_ads
+from worker.queries.ads.matching import (
+    Explanation,
+    MatchedAd,
+    WithheldAd,
+    explain_ads,
+    explain_ads_for_text,
+    match_ads,
+    match_ads_to_text,
+)
+from worker.queries.ads.openrtb import PageContext, page_context, page_context_at
+from worker.queries.ads.reach import MatchedPage, Reach, find_pages, find_pages_for_keywords
 from worker.queries.ads.relevance import Match
-from worker.queries.ads.store import load_ads, remove_ads
 from worker.queries.browsing import Results, search
 from worker.queries.categories import CategoryCount, find_categories
 from worker.queries.facets import Facet, find_facets
@@ -22,12 +32,16 @@ from worker.queries.write_time import enrich_actions, stored_members
 __all__ = [
     "Ad",
     "CategoryCount",
+    "Explanation",
     "Facet",
     "Filter",
     "Hit",
     "Match",
     "MatchedAd",
     "MatchedPage",
+    "NegativeList",
+    "PageContext",
+    "Paused",
     "Reach",
     "Reading",
     "Related",
@@ -35,8 +49,11 @@ __all__ = [
     "Site",
     "Trend",
     "Trends",
+    "WithheldAd",
     "connect",
     "enrich_actions",
+    "explain_ads",
+    "explain_ads_for_text",
     "find_categories",
     "find_facets",
     "find_filters",
@@ -47,6 +64,8 @@ __all__ = [
     "load_ads",
     "match_ads",
     "match_ads_to_text",
+    "page_context",
+    "page_context_at",
     "read_ads",
     "read_document",
     "read_text",

@@ -5,13 +5,13 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Request, Response, Security
 from fastapi.security import HTTPBearer
-from pydantic import BaseModel, Field
+from pydantic import Field
 
-from kp_core.errors import InputError
 from worker import queries
 from worker.monitoring.status import read_status
 from worker.queries import limits
 from worker.queries.filters import parse_filters
+from worker.serve import ads
 from worker.serve.parameters import Asked, Named, Sites, WithText, as_json, site_of
 
 
@@ -99,26 +99,6 @@ class Enrich(Asked):
     )
 
 
-class Ranked(BaseModel):
-    size: int = Field(limits.SIZE, description="Most results.")
-    floor: float | None = Field(None, description="The least relevance at which a keyword matches.")
-
-
-class MatchNamed(Ranked, Named):
-    pass
-
-
-class MatchText(Ranked, WithText):
-    pass
-
-
-class Pages(Ranked, Asked):
-    id: str | None = Field(None, description="The ad's ID.")
-    keyword: list[str] = Field([], description='In place of an ad: [exact], "phrase" or broad; repeatable.')
-    negative: list[str] = Field([], description="A negative keyword to go with those; repeatable.")
-    depth: int = Field(limits.DEPTH, description="Candidates to read; the reach is exact up to this many.")
-
-
 @router.get("/search", response_model=queries.Results)
 def search(sites: Sites, asked: Annotated[Search, Query()]) -> Response:
     """Search the text fields, and count the facet values of all hits."""
@@ -174,30 +154,7 @@ def enrich(sites: Sites, asked: Enrich) -> Response:
     return as_json(queries.stored_members(site_of(sites, asked), asked.sources))
 
 
-@router.get("/ads/match", response_model=list[queries.MatchedAd])
-def match_ads(sites: Sites, asked: Annotated[MatchNamed, Query()]) -> Response:
-    """The ads for an indexed page, by relevance times bid."""
-    return as_json(queries.match_ads(site_of(sites, asked), asked.id, size=asked.size, floor=asked.floor))
-
-
-@router.post("/ads/match", response_model=list[queries.MatchedAd])
-def match_ads_to_text(sites: Sites, asked: MatchText) -> Response:
-    """The ads for any text, by relevance times bid."""
-    site = site_of(sites, asked)
-    return as_json(
-        queries.match_ads_to_text(site, asked.text, asked.title, size=asked.size, floor=asked.floor)
-    )
-
-
-@router.get("/ads/pages", response_model=queries.Reach)
-def find_pages(sites: Sites, asked: Annotated[Pages, Query()]) -> Response:
-    """The best pages for an ad or for keywords, and how many it reaches."""
-    site, options = site_of(sites, asked), asked.model_dump(include={"size", "floor", "depth"})
-    if (asked.id is None) != bool(asked.keyword) or (asked.negative and not asked.keyword):
-        raise InputError("give either id, or keyword with any negative")
-    if asked.id is not None:
-        return as_json(queries.find_pages(site, asked.id, **options))
-    return as_json(queries.find_pages_for_keywords(site, asked.keyword, asked.negative, **options))
+router.include_router(ads.router)
 
 
 @router.get("/indices")

@@ -32,7 +32,7 @@ def test_the_demo_can_stay_up_with_its_page(command):
     match, token = f"{url}/api/ads/match?id=new-story", {"authorization": "Bearer s3cret"}
     assert urllib3.request("GET", match).status == 401
     assert urllib3.request("POST", f"{url}/api/extract", body="x" * 1001, headers=token).status == 413
-    [ad] = urllib3.request("GET", match, headers=token, timeout=60).json()
+    ad, *_ = urllib3.request("GET", match, headers=token, timeout=60).json()
     assert ad["id"] == "heat-pumps"
     demo.send_signal(signal.SIGINT)
     assert demo.wait(60) == 0

@@ -65,11 +65,15 @@ def test_every_way_of_saving_gives_the_same_records(read, name):
     assert [record.id for record in records] == ["1", "2"]
 
 
-@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16-le"])
 def test_other_encodings_are_refused_until_named(read, encoding):
     with pytest.raises(InputError, match=r"a\.csv, line [12]: this is not utf-8 text.*--encoding"):
         read("a.csv", table().encode(encoding))
     assert [record.data for record in read("a.csv", table().encode(encoding), encoding=encoding)] == ROWS
+
+
+def test_utf_16_as_windows_saves_it_needs_no_naming(read):
+    assert [record.data for record in read("a.csv", f"\ufeff{table()}".encode("utf-16-le"))] == ROWS
 
 
 FAULTS = [

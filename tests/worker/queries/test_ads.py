@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 
 import pytest
 
@@ -9,11 +10,15 @@ from kp_core.errors import InputError
 from tests.support.enrichment import settings_of
 from tests.support.release import released
 from tests.support.site import PAGES
-from worker.cluster import stored
+from worker.cluster import mapping
 from worker.errors import NotFoundError, SettingsError, UnsafeError
 from worker.queries import (
     Ad,
+    NegativeList,
+    Paused,
     Site,
+    explain_ads,
+    explain_ads_for_text,
     find_pages,
     find_pages_for_keywords,
     load_ads,
@@ -21,32 +26,50 @@ from worker.queries import (
     match_ads_to_text,
     read_ads,
     remove_ads,
+    stored_members,
 )
-from worker.queries.ads.keywords import parse
-from worker.queries.ads.relevance import read_pages, relevance
+from worker.queries.ads import held
+from worker.queries.ads.loading import with_topic_ids
+from worker.queries.ads.matching import judge
+from worker.queries.ads.page import indexed_pages
+from worker.queries.ads.relevance import Floors, is_literal
+
+CRIME = (
+    "Police arrested a gunman who murdered two people in an armed robbery. The shooting shocked the police."
+)
 
 
 def ids(found):
     return [it.id for it in found]
 
 
+def literal_ids(found):
+    return [it.id for it in found if is_literal(it.matches)]
+
+
+def anywhere(*arguments, **options):
+    return Ad(*arguments, allow_sensitive=("all",), **options)
+
+
 @pytest.mark.all_engines
 def test_both_directions_agree_on_each_match_type(site):
     expected = {
-        Ad("broad", ("Heat Pumps",)): {"pumps", "air-source", "recall"},
-        Ad("phrase", ('"source heat pumps"',)): {"air-source"},
-        Ad("exact", ("[heat wave]", "[pump]")): {"wave"},
-        Ad("careful", ("heat pump",), ("lawsuit", '"air source"')): {"pumps"},
-        Ad("plural inside", ("[sport car]",)): {"cars"},
-        Ad("dotted", ("node.js",)): {"cars"},
-        Ad("passing mention", ("owner",), bid=1e9): set(),
+        anywhere("broad", ("Heat Pumps",)): {"pumps", "air-source", "recall"},
+        anywhere("phrase", ('"source heat pumps"',)): {"air-source"},
+        anywhere("exact", ("[heat wave]", "[pump]")): {"wave"},
+        anywhere("careful", ("heat pump",), ("lawsuit", '"air source"')): {"pumps"},
+        anywhere("plural inside", ("[sport car]",)): {"cars"},
+        anywhere("dotted", ("node.js",)): {"cars"},
+        anywhere("passing mention", ("owner",), bid=1e9): set(),
     }
     load_ads(site, expected)
-    shown = {page: ids(match_ads(site, page)) for page in PAGES}
+    shown = {page: literal_ids(match_ads(site, page)) for page in PAGES}
     for ad, pages in expected.items():
-        found = find_pages(site, ad.id, size=100)
-        assert {page for page in PAGES if ad.id in shown[page]} == pages == {*ids(found.pages)} & {*PAGES}, ad
-        assert found.exact and found.reach == len(found.pages)
+        assert {page for page in PAGES if ad.id in shown[page]} == pages, ad
+        for depth in (100, 1000):  # By searches, and by reading the whole index.
+            assert {*literal_ids(find_pages(site, ad.id, size=100, depth=depth).pages)} & {*PAGES} == pages, (
+                ad
+            )
 
 
 def test_ads_rank_by_relevance_times_bid_and_say_why(site):
@@ -59,62 +82,174 @@ def test_ads_rank_by_relevance_times_bid_and_say_why(site):
     assert ids(match_ads(site, "pumps", floor=found[1].matches[0].relevance - 0.001)) == ["a"]
 
 
-def test_the_cluster_never_hides_what_the_rule_would_choose(site):
-    """Every ad is judged against every page, and the queries must find the same."""
-    chance, extractor = random.Random(6), site.extractor
-    body = {"size": 1000, "_source": site.source_filter(["*"])}
-    sources = {hit["_id"]: hit["_source"] for hit in site.search(body)["hits"]["hits"]}
-    weighted = [
-        (stored.scores(it["_keyphrases"]), site.config.fields.document(it)) for it in sources.values()
-    ]
-    pages = dict(zip(sources, read_pages(weighted, extractor, 0.15), strict=True))
-    favourites = chance.sample(sorted(id_ for id_ in pages if pages[id_].phrases), 12)
+def test_a_literal_match_outranks_a_related_one_whatever_the_bids(site):
+    related = Ad("related", ["home heating", "boiler repair", "solar energy"], bid=100)
+    load_ads(site, [Ad("literal", ["[gas boiler]"], bid=0.1), related])
+    first, second = match_ads(site, "pumps")
+    assert (first.id, second.id, second.matches[0].kind) == ("literal", "related", "related")
+    assert first.relevance > second.relevance
+    assert ids(match_ads(site, "pumps", floor=0.16)) == ["literal"]
 
-    def keyword():
-        page = pages[chance.choice(favourites)]
+
+def test_the_keyword_that_matches_best_sets_the_bid(site):
+    load_ads(site, [Ad("a", ["[tea]", '"heat pump"', "[gas boiler]"], bid=9, keyword_bids=[9, 2, 3])])
+    assert match_ads(site, "pumps")[0].bid == 2
+
+
+@pytest.fixture
+def pages(site):
+    hits = site.search({"size": 1000, "_source": site.source_filter(["*"])})["hits"]["hits"]
+    return dict(
+        zip((hit["_id"] for hit in hits), indexed_pages(site, [hit["_source"] for hit in hits]), strict=True)
+    )
+
+
+def random_ads(pages, count, chance):
+    """Each ad is about one page, but for some of its keywords."""
+    categories = sorted({it for page in pages for it in page.categories})
+    risks = sorted({it for page in pages for it in page.risks})
+
+    def keyword(page):
+        page = page if chance.random() < 0.8 else chance.choice(pages)
         terms = chance.choice(page.phrases).terms
         start = chance.randrange(len(terms))
         part = " ".join(terms[start : start + chance.randint(1, 3)])
         spread = " ".join(chance.choices(sorted(page.holders), k=chance.randint(2, 4)))
         return chance.choice([f"[{' '.join(terms)}]", f'"{part}"', part, spread, " ".join(reversed(terms))])
 
-    ads = [
-        Ad(
+    for number in range(count):
+        page, only_categories = chance.choice(pages), number % 20 == 1
+        yield Ad(
             f"{number:04}",
-            [keyword() for _ in range(60 if number == 0 else chance.randint(1, 4))],
-            chance.sample(["says", "police", '"the government"', "year"], chance.randint(0, 2)),
+            [
+                keyword(page)
+                for _ in range(60 if number == 0 else 0 if only_categories else chance.randint(1, 4))
+            ],
+            chance.sample(["says", "police", '"the government"', "year"], chance.choice([0, 0, 1, 2])),
             chance.choice([0, 1, 1, round(chance.uniform(0.1, 3), 2)]),
+            categories=chance.sample(categories, 3 if only_categories else chance.choice([0, 0, 0, 5])),
+            excluded_categories=chance.sample(categories, chance.choice([0, 0, 3])),
+            allow_sensitive=chance.choice([[], ["all"], ["all"], risks[:2]]),
         )
-        for number in range(1500)
-    ]
-    load_ads(site, ads)
-    parsed = {ad.id: (parse(ad.keywords, extractor), parse(ad.negative_keywords, extractor)) for ad in ads}
 
-    for id_ in favourites:
-        fits = [(ad, relevance(pages[id_].matches(*parsed[ad.id]))) for ad in ads]
-        ranked = sorted((-round(fit * ad.bid, 8), ad.id) for ad, fit in fits if fit)
+
+def by_the_rule(site, page, ads):
+    shown = judge(site, page, ads, Floors.of(site, None)).shown
+    return sorted(shown, key=lambda ad: (not is_literal(ad.matches), -ad.score, ad.id))
+
+
+def test_the_cluster_never_hides_what_the_rule_would_choose(site, pages):
+    """Every ad is judged against every page, and the queries must find the same."""
+    chance, readable = random.Random(6), sorted(id_ for id_ in pages if pages[id_].phrases)
+    favourites = chance.sample(readable, 12)
+    ads = [*random_ads([pages[it] for it in favourites], 1500, chance)]
+    load_ads(site, ads)
+    ads, kinds = [with_topic_ids(ad, site.extractor.taxonomy) for ad in ads], set()
+    for id_ in favourites + chance.sample(readable, 12):
+        ranked = by_the_rule(site, pages[id_], ads)
+        kinds |= {ad.matches[0].kind for ad in ranked}
         for size in (1, 10, 1000):
-            assert ids(match_ads(site, id_, size=size)) == [ad_id for _, ad_id in ranked[:size]]
-    for ad in ads[:40]:
-        fits = {id_: fit for id_, page in pages.items() if (fit := relevance(page.matches(*parsed[ad.id])))}
-        found = find_pages(site, ad.id, size=1000)
-        assert {it.id: it.relevance for it in found.pages} == fits, ad
+            assert match_ads(site, id_, size=size) == ranked[:size]
+    assert kinds == {"exact", "phrase", "broad", "related", "category"}
+
+    shown = {
+        id_: {ad.id: ad.relevance for ad in by_the_rule(site, page, ads[:24])} for id_, page in pages.items()
+    }
+    for ad in ads[:24]:
+        fits = {id_: own[ad.id] for id_, own in shown.items() if ad.id in own}
+        for depth in (len(pages) - 3, 1000):  # By searches, and by reading the whole index.
+            found = find_pages(site, ad.id, size=1000, depth=depth)
+            assert {it.id: it.relevance for it in found.pages} == fits, ad
+            assert found.at_least <= len(fits) <= found.at_most
         assert (found.reach, found.exact) == (len(fits), True)
 
 
-def test_reach_past_the_depth_is_called_an_estimate(site):
-    keywords = ["australia", "government", "force"]
-    whole = find_pages_for_keywords(site, keywords, depth=1000)
-    part = find_pages_for_keywords(site, keywords, depth=20)
-    assert whole.exact and not part.exact
-    assert part.reach == pytest.approx(whole.reach, rel=0.25)
+@pytest.mark.all_engines
+def test_a_large_inventory_finds_most_related_ads_by_their_anchors(site, pages, monkeypatch):
+    monkeypatch.setattr(held, "SMALL_INVENTORY", 100)
+    readable = [page for page in pages.values() if len(page.phrases) > 3]
+    ads = [anywhere(str(n), [" ".join([*it.holders][:8])]) for n, it in enumerate(readable)]
+    load_ads(site, ads)
+    ads, found, wanted = [with_topic_ids(ad, site.extractor.taxonomy) for ad in ads], 0, 0
+    for id_ in map(str, range(30)):
+        best = {ad.id for ad in by_the_rule(site, pages[id_], ads)[:10] if not is_literal(ad.matches)}
+        found, wanted = found + len(best & {*ids(match_ads(site, id_))}), wanted + len(best)
+    assert wanted > 50 and found > 0.7 * wanted
+
+
+def test_reach_past_the_depth_has_bounds(site):
+    asked = {"keywords": ["australia", "government", "cricket"], "allow_sensitive": ["all"]}
+    whole = find_pages_for_keywords(site, **asked)
+    part = find_pages_for_keywords(site, **asked, depth=60)
+    assert (whole.exact, whole.at_least, whole.at_most) == (True, whole.reach, whole.reach)
+    assert not part.exact and part.at_least <= whole.reach <= part.at_most < 3 * whole.reach
+    assert part == find_pages_for_keywords(site, **asked, depth=60)
+
+
+def test_each_withheld_ad_says_why(site):
+    load_ads(site, [Ad("plain", ['"robbery"']), anywhere("bold", ['"robbery"']), Ad("tea", ["tea"])])
+    found = explain_ads_for_text(site, CRIME)
+    assert "XtODT3" in ids(found.sensitive) and ids(found.shown) == ids(match_ads_to_text(site, CRIME)) == [
+        "bold"
+    ]
+    [plain] = found.withheld
+    assert (plain.id, plain.reason, plain.matches[0].keyword) == ("plain", "sensitive", '"robbery"')
+    assert "Crime" in plain.detail
+
+    category = explain_ads(site, "pumps").categories[0].id
+    pumps = {
+        "negative_keyword": {"negative_keywords": ["replace"]},
+        "excluded_category": {"excluded_categories": [category]},
+        "other_category": {"categories": ["Tennis"]},
+    }
+    load_ads(site, [Ad(reason, ["heat pump"], **asks) for reason, asks in pumps.items()])
+    assert {ad.id: ad.reason for ad in explain_ads(site, "pumps").withheld} == {it: it for it in pumps}
+    assert [ad.reason for ad in explain_ads(site, "pumps", ad_id="tea").withheld] == ["no_match"]
+    unchecked = explain_ads(site, "blank", ad_id="tea")
+    assert (unchecked.sensitive, unchecked.withheld[0].reason) == (None, "unchecked")
+
+
+def test_a_change_to_a_shared_list_reaches_all_its_ads(search, site):
+    ads = [Ad(name, ["heat pump"], negative_lists=["risks"]) for name in "ab"]
+    with pytest.raises(InputError, match="no list is named 'risks'"):
+        load_ads(site, ads)
+    assert load_ads(site, [*ads, NegativeList("risks", ["flood"]), NegativeList("spare", ["x"])]) == (2, 0, 0)
+    assert ids(match_ads(site, "pumps")) == ["a", "b"] and "pumps" in ids(find_pages(site, "a").pages)
+    load_ads(site, [NegativeList("risks", ["flood", "moving"])])
+    assert match_ads(site, "pumps") == [] and "pumps" not in ids(find_pages(site, "a").pages)
+    assert "moving, of the list “risks”" in explain_ads(site, "pumps").withheld[0].detail
+    assert load_ads(site, ads[:1], replace=True) == (0, 1, 1)
+    assert {it.get("list") for it in search.sources(site.settings.ads_index).values()} == {None, "risks"}
+
+
+@pytest.mark.all_engines
+def test_a_page_with_no_verdict_in_the_index_is_checked_on_the_spot(search, site, site_env, index):
+    """An earlier release stored none, and an application may write back only part of our object."""
+    other = Site(settings_of(site_env, index=index, ads_index=site.settings.ads_index))
+    sources = {"crime": {"text": CRIME}, "pumps": PAGES["pumps"]}
+    for (id_, source), members in zip(
+        [*sources.items()], stored_members(site, [*sources.values()]), strict=True
+    ):
+        value = members["_keyphrases"]
+        sources[id_] = source | {
+            "_keyphrases": {it: value[it] for it in ("phrases", "scores", "bands", "stamp")}
+        }
+    search.create(index, sources, mappings=mapping.whole(site.cluster.engine, other.config))
+    load_ads(
+        other, [Ad("police", ['"robbery"']), Ad("heating", ["home heating", "boiler repair", "solar energy"])]
+    )
+    assert (ids(match_ads(other, "crime")), ids(match_ads(other, "pumps"))) == ([], ["heating"])
+    assert (ids(find_pages(other, "police").pages), ids(find_pages(other, "heating").pages)) == (
+        [],
+        ["pumps"],
+    )
 
 
 def test_a_page_that_workers_have_yet_to_read_is_extracted(search, site, site_env, index):
     old = search.sources(site_env["KP_INDEX"])["pumps"]["_keyphrases"]
     search.create(index, {"new": PAGES["wave"], "edited": PAGES["wave"] | {"_keyphrases": old}})
     other = Site(settings_of(site_env, index=index, ads_index=site.settings.ads_index))
-    load_ads(other, [Ad("pump", ["heat pump"]), Ad("fan", ["heat wave"])])
+    load_ads(other, [anywhere("pump", ['"heat pump"']), anywhere("fan", ["heat wave"])])
     assert ids(match_ads(other, "new")) == ids(match_ads(other, "edited")) == ["fan"]
 
 
@@ -133,7 +268,9 @@ def test_loading_again_updates_and_ads_can_be_removed(site):
     assert load_ads(site, [Ad(name, ["heat pump"]) for name in "abc"]) == (3, 0, 0)
     assert load_ads(site, [Ad("a", ["heat wave"]), Ad("d", ["heat pump"])]) == (1, 1, 0)
     assert remove_ads(site, ["b", "nothing"]) == ["b"]
-    assert ids(match_ads(site, "pumps")) == ["c", "d"]
+    assert literal_ids(match_ads(site, "pumps")) == ["c", "d"]
+    assert load_ads(site, [Ad("e", ["tea"]), Paused("never loaded")]) == (1, 0, 0)
+    assert load_ads(site, [Paused("e")]) == (0, 0, 1)
     assert load_ads(site, [Ad("d", ["heat pump"])], replace=True) == (0, 1, 2)
     assert ids(match_ads(site, "pumps")) == ["d"]
     with pytest.raises(NotFoundError, match="no ad has"):
@@ -157,7 +294,7 @@ def test_a_bad_file_changes_nothing(search, site, tmp_path, rows, cause):
     assert [*search.sources(site.settings.ads_index)] == ["old"]
 
 
-@pytest.mark.parametrize(("meta", "cause"), [({}, "KP_ADS_INDEX"), ({"kp_enrich_ads_format": 2}, "upgrade")])
+@pytest.mark.parametrize(("meta", "cause"), [({}, "KP_ADS_INDEX"), ({"kp_enrich_ads_format": 3}, "upgrade")])
 def test_an_index_that_is_not_ours_or_is_too_new_is_left_alone(search, site, meta, cause):
     search.create(site.settings.ads_index, {"a": {"mine": True}}, mappings={"_meta": meta})
     for attempt in (
@@ -173,23 +310,37 @@ def test_an_index_that_is_not_ours_or_is_too_new_is_left_alone(search, site, met
 @pytest.mark.engines("elasticsearch")
 def test_the_commands(site_command):
     kp = site_command
-    (kp.folder / "ads.csv").write_text("id,keywords,title\na,heat pumps,[red]Warm\x1b[2J\nb,heat wave,\n")
-    assert "2 added" in kp("ads", "load", "ads.csv").stdout
+    (kp.folder / "ads.csv").write_text(
+        'id,keywords,title,allow_sensitive\na,"""heat pumps""",[red]Warm\x1b[2J,all\n'
+        "b,heat wave,,all\nc,robbery\n"
+    )
+    assert "3 added" in kp("ads", "load", "ads.csv").stdout
     assert "[red]Warm [2J" in kp("ads", "match", "pumps").stdout
     [ad] = json.loads(kp("ads", "match", "--text", "-", "--json", input=PAGES["wave"]["text"]).stdout)
     assert ad["id"] == "b"
     done = kp("ads", "pages", "a", "--json")
     assert {it["id"] for it in json.loads(done.stdout)} == {"pumps", "air-source", "recall"}
     assert "Reach: 3 pages" in done.stderr
-    assert "'c'" in kp("ads", "remove", "a", "c", status=5).stderr
+    assert re.search(
+        r"Sensitive: .*Crime(.|\n)* c +robbery → armed robbery +The page is sensitive",
+        kp("ads", "explain", "--text", CRIME).stdout,
+    )
+    assert "'d'" in kp("ads", "remove", "a", "d", status=5).stderr
     assert "either" in kp("ads", "pages", status=2).stderr
 
 
 @pytest.mark.engines("elasticsearch-9")
-def test_ads_of_the_first_release_match_although_their_words_are_now_spelt_otherwise(site, site_command):
+@pytest.mark.parametrize("small_inventory", [1, 100])
+def test_ads_of_the_first_release_match_as_if_loaded_now(site, site_command, monkeypatch, small_inventory):
+    monkeypatch.setattr(held, "SMALL_INVENTORY", small_inventory)
     rows = "broad,colour printers\nexact,[colour printer]\nlong,cheap colour printer\nother,heat pump\n"
+    rows += "tennis,tennis rackets; tennis shoes; wimbledon tickets\npolice,robbery\n"
     (site_command.folder / "ads.csv").write_text(f"id,keywords\n{rows}")
     site_command("ads", "load", "ads.csv", env={"PYTHONPATH": released()})
     text = "The colour printer is quick. We sell a colour printer to schools."
-    assert {*ids(match_ads_to_text(site, text))} == {"broad", "exact"}
+    assert {*literal_ids(match_ads_to_text(site, text))} == {"broad", "exact"}
     assert "long" in ids(match_ads_to_text(site, "A cheap color printer. Buy this cheap color printer."))
+    tennis = "Federer beat Nadal to reach the Wimbledon final. The tennis champion served twenty aces."
+    assert ids(match_ads_to_text(site, tennis)) == ["tennis"]
+    assert [ad.id for ad in explain_ads_for_text(site, CRIME).withheld] == ["police"]
+    assert match_ads_to_text(site, CRIME) == []

@@ -15,10 +15,12 @@ def test_the_largest_ad_and_the_richest_page_fit_the_cluster_s_limit_on_clauses(
     shapes = ["{}", '"{} {}"', "[{} {} {}]", " ".join(["{}"] * 10)]
     keywords = ["heat pump", *(shapes[n % 4].format(*words[n : n + 10]) for n in range(99))]
     rich = Site(settings_of(site_env, top=1000, relevance_floor=0, ads_index=site.settings.ads_index))
-    queries.load_ads(rich, [Ad("wide", keywords, words[-1000:]), Ad("widest", words[:1000])])
+    queries.load_ads(
+        rich, [Ad("wide", keywords, words[-1000:]), Ad("widest", words[:1000], allow_sensitive=["all"])]
+    )
     assert queries.match_ads_to_text(rich, " ".join(news()[:50]))[0].id == "widest"
     assert "air-source" in {
-        page.id for page in queries.find_pages_for_keywords(site, keywords, size=1000).pages
+        page.id for page in queries.find_pages_for_keywords(site, keywords, size=1000, depth=100).pages
     }
 
 
@@ -28,7 +30,8 @@ def test_a_pattern_may_take_in_an_index_that_is_not_set_up(search, site_env, sit
     search.create(f"{name}-later", {"routed": {"text": "Heat pumps", "_keyphrases": None}})
     try:
         both = Site(settings_of(site_env, index=f"{name}*", ads_index=site.settings.ads_index))
-        assert queries.find_pages_for_keywords(both, ["heat pump", "[heat wave]", '"gas boiler"']).reach == 4
+        keywords = ['"heat pump"', "[heat wave]", '"gas boiler"']
+        assert queries.find_pages_for_keywords(both, keywords, allow_sensitive=["all"], depth=100).reach == 4
         assert "routed" in {hit.id for hit in queries.search(both, "pumps", order="distinctive").hits}
         assert queries.find_facets(both, prefix="fire")
     finally:

@@ -47,6 +47,10 @@ def test_each_endpoint_returns_what_its_function_does(server, site_env):
         ("extract", {"text": text, "alpha": 1, "top": 2}, queries.read_text(site, text, alpha=1, top=2)),
         ("ads/match?id=pumps", None, queries.match_ads(site, "pumps")),
         ("ads/match", {"text": text}, queries.match_ads_to_text(site, text)),
+        ("ads/explain?id=wave&ad_id=pumps", None, queries.explain_ads(site, "wave", ad_id="pumps")),
+        ("ads/explain", {"text": text, "alpha": 1}, queries.explain_ads_for_text(site, text, alpha=1)),
+        ("ads/context?id=pumps", None, queries.page_context(site, "pumps")),
+        ("ads/pages?category=Sports", None, queries.find_pages_for_keywords(site, [], categories=["Sports"])),
         ("ads/pages?id=pumps", None, queries.find_pages(site, "pumps")),
         (
             "ads/pages?keyword=heat&negative=spain",
@@ -92,6 +96,9 @@ def test_any_text_can_be_extracted(server):
         ("/api/enrich", {"sources": [{}] * 1001}, 422, "1000"),
         ("/api/enrich", {"sources": [{"_keyphrases": "mine"}]}, 400, "of its own"),
         ("/api/ads/pages", None, 400, "either"),
+        ("/api/ads/pages?category=Sprots", None, 400, "did you mean"),
+        ("/api/ads/context", None, 400, "either"),
+        ("/api/ads/context?url=/a", None, 409, "KP_URL_FIELD"),
         ("/api/ads/pages?keyword=[tea", None, 400, "[exact]"),
         ("/static/%2e%2e/app.py", None, 404, "Not Found"),
     ],
@@ -119,6 +126,7 @@ def test_the_schema_lists_every_endpoint(server):
         "post /api/extract",
         "post /api/enrich",
         "post /api/ads/match",
+        "post /api/ads/explain",
     }
     assert {"/api/search", "/api/trending", "/api/ads/match", "/healthz"} <= paths.keys()
 

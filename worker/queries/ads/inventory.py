@@ -1,27 +1,22 @@
-"""Ads, and the files that list them."""
+"""What `load_ads` takes: ads, the lists of negative keywords that they share, and ads that are paused."""
 
-import re
-import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from kp_core.errors import InputError
-from worker.files import Record, read_records
-from worker.files.reader import Paths
 from worker.queries.ads.keywords import MOST_KEYWORDS
 
 MOST_BID = 1e12
+MOST_LISTED = 10_000
 _MOST_ID_BYTES = 512
+_MOST_NAME_BYTES = 500
 _MOST_CHARACTERS = 4096
-_OPTIONAL = ("negative_keywords", "bid", "title", "url")
-_KNOWN = {"id", "keywords", *_OPTIONAL}
-_LOOKALIKES = {
-    "negative_keywords": re.compile(r"(?i)^neg(?!o)|^exclu"),
-    "bid": re.compile(r"(?i)(^|[\W_])(bids?|cpc)($|[\W_])"),
+_LIMITS = {
+    **dict.fromkeys(("keywords", "negative_keywords", "keyword_bids"), MOST_KEYWORDS),
+    **dict.fromkeys(("categories", "excluded_categories", "allow_sensitive"), 1000),
+    "negative_lists": 50,
 }
-# "1,500" fits neither: its comma could be a decimal one or not.
-_DECIMAL_POINT = re.compile(r"(\d*\.\d+|\d+\.?|\d{1,3}(,\d{3})+\.\d+)([eE][-+]?\d+)?")
-_DECIMAL_COMMA = re.compile(r"\d+,\d\d?|0,\d+|\d{1,3}(\.\d{3})+,\d+")
 
 
 @dataclass(frozen=True)
@@ -29,69 +24,70 @@ class Ad:
     """One ad. Keywords are written `[exact]`, `"phrase"` or broad."""
 
     id: str
-    keywords: Sequence[str]
+    keywords: Sequence[str] = ()
     negative_keywords: Sequence[str] = ()
     bid: float = 1.0
     title: str = ""
     url: str = ""
+    keyword_bids: Sequence[float] = field(default=(), kw_only=True)
+    """A bid for each keyword, where they differ. `bid` is then the highest of them."""
+    negative_lists: Sequence[str] = field(default=(), kw_only=True)
+    """The names of shared lists of negative keywords."""
+    categories: Sequence[str] = field(default=(), kw_only=True)
+    """If it has any, it shows only there. Like the next two, each is an ID, a name or a path."""
+    excluded_categories: Sequence[str] = field(default=(), kw_only=True)
+    allow_sensitive: Sequence[str] = field(default=(), kw_only=True)
+    """The sensitive topics that it may show beside, `unchecked` for pages that have no verdict, or `all`."""
     origin: str = field(default="", compare=False, repr=False)
     """Its file and line, for messages."""
 
     def __post_init__(self) -> None:
-        if not self.id or len(self.id.encode(errors="replace")) > _MOST_ID_BYTES:
-            raise self.error(f"an ad needs an id, of at most {_MOST_ID_BYTES} bytes")
-        if not self.keywords:
-            raise self.error("the ad has no keywords")
-        for keywords in (self.keywords, self.negative_keywords):
-            if isinstance(keywords, str) or len(keywords) > MOST_KEYWORDS:
-                raise self.error(f"keywords must be a list of at most {MOST_KEYWORDS:,}")
+        if not self.id or len(self.id.encode(errors="replace")) > _MOST_ID_BYTES or "\0" in self.id:
+            raise self.error(f"an ad needs an id, of at most {_MOST_ID_BYTES} bytes of text")
+        if not (self.keywords or self.categories):
+            raise self.error("the ad has no keywords or categories")
+        for name, most in _LIMITS.items():
+            if isinstance(values := getattr(self, name), str) or len(values) > most:
+                raise self.error(f"{name} must be a list of at most {most:,}")
         if not 0 <= self.bid <= MOST_BID:
             raise self.error(f"bid must be a number from 0 to {MOST_BID:,.0f}")
+        if (bids := self.keyword_bids) and (
+            len(bids) != len(self.keywords) or max(bids) != self.bid or not all(bid >= 0 for bid in bids)
+        ):
+            raise self.error("keyword_bids must have a bid for each keyword, and bid must be the highest")
         if max(len(self.title), len(self.url)) > _MOST_CHARACTERS:
             raise self.error(f"a title or url may have at most {_MOST_CHARACTERS:,} characters")
+
+    def bid_for(self, keyword: str) -> float:
+        """What the ad bids where this keyword is its best match."""
+        return self.keyword_bids[self.keywords.index(keyword)] if self.keyword_bids else self.bid
 
     def error(self, cause: object) -> InputError:
         return InputError(f"{self.origin or f'the ad {self.id[:80]!r}'}: {cause}")
 
 
-def read_ads(paths: Paths, *, format: str | None = None, encoding: str = "utf-8") -> Iterator[Ad]:
-    """Stream the ads of JSON, JSON Lines, CSV or TSV files. A fault raises InputError with file and line."""
-    for record in read_records(paths, ["keywords"], _OPTIONAL, format=format, encoding=encoding):
-        _refuse_lookalikes(record)
-        keywords = record.strings("keywords")
-        negatives = [*record.strings("negative_keywords"), *(it for it in keywords if it.startswith("-"))]
-        yield Ad(
-            record.id if _text(record, "id") or _text(record, "_id") else "",
-            [keyword for keyword in keywords if not keyword.startswith("-")],
-            [keyword.removeprefix("-").strip() for keyword in negatives],
-            _bid(record),
-            _text(record, "title"),
-            _text(record, "url"),
-            f"{record.file}, line {record.line}",
-        )
+@dataclass(frozen=True)
+class NegativeList:
+    """Negative keywords that ads share by name. Loading it again changes them for all of those ads."""
+
+    name: str
+    negative_keywords: Sequence[str]
+    origin: str = field(default="", compare=False, repr=False)
+
+    def __post_init__(self) -> None:
+        if not 0 < len(self.name.encode(errors="replace")) <= _MOST_NAME_BYTES:
+            raise self.error(f"a list needs a name, of at most {_MOST_NAME_BYTES} bytes")
+        if isinstance(self.negative_keywords, str) or len(self.negative_keywords) > MOST_LISTED:
+            raise self.error(f"negative_keywords must be a list of at most {MOST_LISTED:,}")
+
+    def error(self, cause: object) -> InputError:
+        return InputError(f"{self.origin or f'the list {self.name[:80]!r}'}: {cause}")
 
 
-def _refuse_lookalikes(record: Record) -> None:
-    """Other fields are passed over, but an ad must not lose its negative keywords or bid to a wrong name."""
-    for name in record.data.keys() - _KNOWN:
-        for meant, lookalike in _LOOKALIKES.items():
-            if lookalike.search(name) and record.data[name] and meant not in record.data:
-                raise record.error(f"rename {name[:40]!r} to {meant!r}, or remove it")
+class Paused(NamedTuple):
+    """An ad that must not show. Loading this removes it, if it was loaded before."""
+
+    id: str
 
 
-def _text(record: Record, name: str) -> str:
-    value = record.data.get(name)
-    if isinstance(value, list | dict):
-        raise record.error(f"{name} must be text")
-    return "" if value is None else str(value).strip()
-
-
-def _bid(record: Record) -> float:
-    if not (typed := _text(record, "bid")):
-        return 1.0
-    amount = re.sub(r"(?<=\d) (?=\d{3}\b)", "", unicodedata.normalize("NFKC", typed).strip("$€£¥ "))
-    if _DECIMAL_POINT.fullmatch(amount):
-        return float(amount.replace(",", ""))
-    if _DECIMAL_COMMA.fullmatch(amount):
-        return float(amount.replace(".", "").replace(",", "."))
-    raise record.error(f"bid must be a number such as 1.50, not {typed[:40]!r}")
+Entry = Ad | NegativeList | Paused

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Sequence
 from enum import StrEnum
-from functools import cached_property
 from typing import NamedTuple
 
 import kp_core
@@ -19,13 +18,16 @@ Terms = tuple[str, ...]
 _QUOTES = '"“”„«»'
 _MARKED = re.compile(rf"\[(?P<exact>[^][]*)\]|[{_QUOTES}](?P<phrase>[^{_QUOTES}]*)[{_QUOTES}]")
 _STRAY_MARK = re.compile(r'[][“„«»]|(?<!\d)["”]')  # After a digit, a quote means inches.
-_SMALL_WORDS = frozenset({"a", "an", "and", "at", "by", "for", "from", "in", "of", "on", "the", "to", "with"})
 
 
 class Kind(StrEnum):
+    """A keyword's match type. The last two are kinds of match, but not of keyword."""
+
     EXACT = "exact"
     PHRASE = "phrase"
     BROAD = "broad"
+    RELATED = "related"
+    CATEGORY = "category"
 
 
 class Keyword(NamedTuple):
@@ -36,25 +38,30 @@ class Keyword(NamedTuple):
     words: str
     terms: Terms
     """Those of a broad keyword are distinct, and leave out small words such as "for"."""
-    apart: Terms
-    """The same, with no two words joined as "fire house" is into "firehouse"."""
 
 
-def parse(typed: Sequence[str], extractor: "kp_core.Extractor") -> list[Keyword]:
-    """Read keywords, in one batch. Raises InputError for one with a stray mark."""
-    marked = [*map(unmark, typed)]
-    texts = [words for _, words in marked]
-    readings = [extractor.terms_many(texts, joined=joined) if texts else [] for joined in (True, False)]
+def parse(typed: Sequence[str], extractor: "kp_core.Extractor", *, joined: bool = True) -> list[Keyword]:
+    """Read keywords, in one batch. Raises InputError for one with a stray mark.
+
+    Unless `joined`, "fire house" stays two terms.
+    """
+    marked, small_words = [*map(unmark, typed)], extractor.small_words
+    terms = extractor.terms_many([words for _, words in marked], joined=joined) if marked else []
     return [
-        Keyword(text, kind, words, _needed(kind, terms), _needed(kind, apart))
-        for text, (kind, words), terms, apart in zip(typed, marked, *readings, strict=True)
+        Keyword(text, kind, words, _needed(kind, own, small_words))
+        for text, (kind, words), own in zip(typed, marked, terms, strict=True)
     ]
 
 
-def _needed(kind: Kind, terms: list[str]) -> Terms:
+def _needed(kind: Kind, terms: list[str], small_words: frozenset[str]) -> Terms:
     if kind is not Kind.BROAD:
         return tuple(terms)
-    return tuple(dict.fromkeys([term for term in terms if term not in _SMALL_WORDS] or terms))
+    return tuple(dict.fromkeys([term for term in terms if term not in small_words] or terms))
+
+
+def mark(kind: Kind, words: str) -> str:
+    """A keyword as it is typed."""
+    return {Kind.EXACT: f"[{words}]", Kind.PHRASE: f'"{words}"', Kind.BROAD: words}[kind]
 
 
 def unmark(typed: str) -> tuple[Kind, str]:
@@ -76,27 +83,3 @@ def check(keywords: Iterable[Keyword]) -> None:
             raise InputError(f"the keyword {keyword.typed!r} has no words")
         if len(keyword.terms) > MOST_WORDS:
             raise InputError(f"the keyword {keyword.typed!r} has more than {MOST_WORDS} words")
-
-
-class Text:
-    """A page's whole text, which negative keywords are checked against."""
-
-    def __init__(self, terms: Sequence[str]) -> None:
-        """`terms` has the text twice over: with pairs of words joined, and with them apart."""
-        self._terms = terms
-
-    def holds(self, keyword: Keyword) -> bool:
-        """Whether it has all of a broad keyword's words anywhere, or another kind's in a row."""
-        return any(
-            self._distinct.issuperset(terms)
-            and (keyword.kind is Kind.BROAD or f" {' '.join(terms)} " in self._line)
-            for terms in filter(None, (keyword.terms, keyword.apart))
-        )
-
-    @cached_property
-    def _distinct(self) -> frozenset[str]:
-        return frozenset(self._terms)
-
-    @cached_property
-    def _line(self) -> str:
-        return f" {' '.join(self._terms)} "

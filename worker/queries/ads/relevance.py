@@ -1,22 +1,26 @@
-"""The one rule that says whether an ad fits a page, and how well. The cluster only proposes candidates."""
+"""Whether an ad is relevant to a page, and how much. The cluster only proposes candidates."""
 
-import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple, Self
 
-import kp_core
-from kp_core import Document
-from worker.cluster import layout, stored
-from worker.queries.ads.keywords import Keyword, Kind, Terms, Text
+import numpy as np
+
+from worker.queries.ads.keywords import Keyword, Kind, Terms
+from worker.queries.ads.page import Page
+from worker.queries.ads.targeting import Targeting
+from worker.queries.ads.vectors import Vectors
 from worker.queries.site import Site
+from worker.settings import Settings
 
 SPREAD = 0.5
 """What is left of a weight when a broad keyword's words are in different phrases."""
+INDIRECT = Settings.relevance_floor
+"""The relevance of a perfect match in meaning or by category: that of the weakest literal one."""
+PHRASE_SHARE = 0.25
+"""How much of a similarity comes from the page's nearest keyphrase. The rest is from the whole page."""
 
-MOST_PHRASES = 25
-"""Only this many of a page's keyphrases draw ads, whatever `top` is."""
+_MOST_REASONS = 3
 
 
 @dataclass(frozen=True)
@@ -24,96 +28,83 @@ class Match:
     """A keyword, the page's keyphrases that it met, and what that adds to the ad's relevance."""
 
     keyword: str
+    """For a match by category, the category's name."""
     phrases: list[str]
     relevance: float
+    kind: Kind
 
 
-class Phrase(NamedTuple):
-    key: str
-    terms: Terms
-    weight: float
+class Floors(NamedTuple):
+    """The least that each kind of evidence must come to. The settings of these names describe them."""
 
-    def credit(self, words: int) -> float:
-        """What a keyword of this many words gets for being in the phrase: less, the less of it they are."""
-        return self.weight * math.sqrt(words / len(self.terms))
+    relevance: float
+    similarity: float
+    sense: float
 
-
-class Page:
-    """A page as ads see it: the keyphrases that reach the floor, best first, and the whole text."""
-
-    def __init__(
-        self, phrases: list[Phrase], document: Document, extractor: "kp_core.Extractor", floor: float
-    ) -> None:
-        self.phrases = phrases
-        self.holders = {term: phrase for phrase in reversed(self.phrases) for term in phrase.terms}
-        """The best phrase that holds each term."""
-        self.floor = floor
-        self.document = document
-        self._extractor = extractor
-
-    def matches(self, keywords: Iterable[Keyword], negatives: Iterable[Keyword] = ()) -> list[Match]:
-        """The matches that reach the floor, best first; none if the text holds a negative keyword.
-
-        Each phrase counts once, and so do all spread matches together, so that more variants gain nothing.
-        """
-        best: dict[str, Match] = {}
-        for keyword in keywords:
-            if not keyword.terms or not self.holders.keys() >= {*keyword.terms}:
-                continue
-            for match in self._within(keyword) or self._spread(keyword):
-                slot = match.phrases[0] if len(match.phrases) == 1 else ""
-                if match.relevance >= self.floor and (
-                    slot not in best or match.relevance > best[slot].relevance
-                ):
-                    best[slot] = match
-        if best and any(self._text.holds(keyword) for keyword in negatives):
-            return []
-        return sorted(best.values(), key=lambda match: -match.relevance)
-
-    def _within(self, keyword: Keyword) -> list[Match]:
-        return [
-            Match(keyword.typed, [phrase.key], round(phrase.credit(len(keyword.terms)), 4))
-            for phrase in self.phrases
-            if keyword.terms[0] in phrase.terms and _fits(keyword, phrase.terms)
-        ]
-
-    def _spread(self, keyword: Keyword) -> list[Match]:
-        if keyword.kind is not Kind.BROAD:
-            return []
-        phrases = dict.fromkeys(self.holders[term] for term in keyword.terms)
-        relevance = SPREAD * min(phrase.weight for phrase in phrases)
-        return [Match(keyword.typed, [phrase.key for phrase in phrases], round(relevance, 4))]
-
-    @cached_property
-    def _text(self) -> Text:
-        parts = [self.document.title, *(self.document.parts or ())]
-        joined, apart = (self._extractor.terms_many(parts, joined=it) for it in (True, False))
-        return Text([term for terms in (*joined, [""], *apart) for term in terms])
+    @classmethod
+    def of(cls, site: Site, relevance: float | None) -> Self:
+        """A relevance floor above the default leaves no match in meaning, as all of those are weaker."""
+        relevance = site.floor(relevance)
+        similarity = site.settings.similarity_floor if relevance <= INDIRECT else np.inf
+        return cls(relevance, similarity, site.settings.sense_floor)
 
 
-def read_pages(
-    weighted: Sequence[tuple[Mapping[str, float], Document]], extractor: "kp_core.Extractor", floor: float
-) -> list[Page]:
-    """A page for each document with the weights of its keys, all normalised in one batch."""
-    bests = [
-        sorted((-weight, key) for key, weight in weights.items() if weight >= floor)[:MOST_PHRASES]
-        for weights, _ in weighted
-    ]
-    keys = [*{key for best in bests for _, key in best}]
-    terms = dict(zip(keys, map(tuple, extractor.terms_many(keys) if keys else []), strict=True))
-    return [
-        Page(
-            [Phrase(key, terms[key], -negated) for negated, key in best if terms[key]],
-            document,
-            extractor,
-            floor,
-        )
-        for best, (_, document) in zip(bests, weighted, strict=True)
-    ]
+class Fit(NamedTuple):
+    """An ad's matches with a page, best first. They are all literal, or there is one that is not."""
+
+    matches: list[Match]
+    wrong_senses: list[Match]
+    """Literal matches that do not count, because the page means something else by the word."""
+
+
+def fit(page: Page, targeting: Targeting, floors: Floors) -> Fit:
+    if not targeting.keywords:
+        return Fit(_by_category(page, targeting), [])
+    right: list[Match] = []
+    wrong: list[Match] = []
+    for row, keyword in enumerate(targeting.keywords):
+        if found := _literal(page, keyword, floors.relevance):
+            (right if sense(page, targeting, row) >= floors.sense else wrong).extend(found)
+    if right or wrong:
+        return Fit(_one_a_phrase(right), _one_a_phrase(wrong))
+    return Fit(_related(page, targeting, floors.similarity), [])
 
 
 def relevance(matches: Sequence[Match]) -> float:
     return round(sum(match.relevance for match in matches), 4)
+
+
+def is_literal(matches: Sequence[Match]) -> bool:
+    return matches[0].kind not in (Kind.RELATED, Kind.CATEGORY)
+
+
+def similarities(page: Page, themes: Vectors, floor: float = -1) -> Vectors:
+    """How close each theme is to the page in meaning, from -1 to 1. One under `floor` is not exact."""
+    if page.vector is None:
+        return np.zeros(len(themes), np.float32)
+    found = themes @ page.vector * np.float32(1 - PHRASE_SHARE)
+    if len(
+        rows := np.flatnonzero(found + PHRASE_SHARE >= floor)
+    ):  # For most pairs there is no need to go on.
+        found[rows] += PHRASE_SHARE * (themes[rows] @ page.phrase_vectors.T).max(axis=1)
+    return found
+
+
+def similarity(page: Page, targeting: Targeting, floor: float = -1) -> float:
+    return round(float(similarities(page, targeting.theme[None], floor)[0]), 4)
+
+
+def sense(page: Page, targeting: Targeting, row: int) -> float:
+    """How well the rest of the page bears out the keyword in this row, from -1 to 1.
+
+    Only a broad keyword of one word is in doubt, and only where both sides have vectors. The ad's other
+    keywords say which sense it means, as in Google Ads.
+    """
+    keyword = targeting.keywords[row]
+    if keyword.kind is not Kind.BROAD or len(keyword.terms) > 1 or not targeting.vectors[row].any():
+        return 1.0
+    context = page.context(keyword.terms[0])
+    return float((targeting.vectors @ context).max()) if context.any() else 1.0
 
 
 def runs(terms: Terms, length: int) -> list[Terms]:
@@ -121,28 +112,59 @@ def runs(terms: Terms, length: int) -> list[Terms]:
     return [terms[start : start + length] for start in range(len(terms) - length + 1)]
 
 
-def extracted_weights(extractor: "kp_core.Extractor", document: Document) -> dict[str, float]:
-    return {phrase.key: phrase.score for phrase in extractor.analyze([document])[0].keyphrases}
+def _literal(page: Page, keyword: Keyword, floor: float) -> list[Match]:
+    if not keyword.terms or not page.holders.keys() >= {*keyword.terms}:
+        return []
+    found = [
+        Match(keyword.typed, [phrase.key], round(phrase.credit(len(keyword.terms)), 4), keyword.kind)
+        for phrase in page.phrases
+        if phrase.weight >= floor and keyword.terms[0] in phrase.terms and _is_within(keyword, phrase.terms)
+    ]
+    if not found and keyword.kind is Kind.BROAD:
+        phrases = dict.fromkeys(page.holders[term] for term in keyword.terms)
+        weakest = round(SPREAD * min(phrase.weight for phrase in phrases), 4)
+        found = [Match(keyword.typed, [phrase.key for phrase in phrases], weakest, keyword.kind)]
+    return [match for match in found if match.relevance >= floor]
 
 
-def indexed_weights(site: Site, source: Mapping[str, Any], document: Document) -> dict[str, float] | None:
-    """The stored weights, or fresh ones for a text that the workers have yet to read.
-
-    None if the weights came from a text that the configured fields do not hold. No ad may show there,
-    since its negative keywords cannot be checked.
-    """
-    value = layout.value_in(source, site.config)
-    # With no recipe before it, a stamp is the text's hash alone.
-    if str(value.get("stamp")).endswith(stored.stamp("", document)):
-        return layout.scores(value)
-    if value.get("phrases") and not document.parts:
-        return None
-    return extracted_weights(site.extractor, document)
-
-
-def _fits(keyword: Keyword, terms: Terms) -> bool:
+def _is_within(keyword: Keyword, terms: Terms) -> bool:
     if keyword.kind is Kind.EXACT:
         return keyword.terms == terms
     if keyword.kind is Kind.PHRASE:
         return keyword.terms in runs(terms, len(keyword.terms))
     return all(term in terms for term in keyword.terms)
+
+
+def _one_a_phrase(matches: Iterable[Match]) -> list[Match]:
+    """Each phrase counts once, and so do all spread matches together, so that more variants gain nothing."""
+    best: dict[str, Match] = {}
+    for match in sorted(matches, key=lambda match: -match.relevance):
+        best.setdefault(match.phrases[0] if len(match.phrases) == 1 else "", match)
+    return [*best.values()]
+
+
+def _related(page: Page, targeting: Targeting, floor: float) -> list[Match]:
+    """Its reasons are the broad keyword and the keyphrases that are nearest to the other side."""
+    if (
+        page.vector is None
+        or not targeting.theme.any()
+        or (found := similarity(page, targeting, floor)) < floor
+    ):
+        return []
+    cosines = page.phrase_vectors @ targeting.theme
+    nearest = [
+        row for row in np.argsort(-cosines)[:_MOST_REASONS] if cosines[row] >= min(floor, cosines.max())
+    ]
+    closeness = targeting.vectors @ (page.vector + page.phrase_vectors[nearest[0]])
+    broad = (row for row, keyword in enumerate(targeting.keywords) if keyword.kind is Kind.BROAD)
+    keyword = targeting.keywords[max(broad, key=closeness.__getitem__)]
+    phrases = [page.phrases[row].key for row in nearest]
+    return [Match(keyword.typed, phrases, round(INDIRECT * found, 4), Kind.RELATED)]
+
+
+def _by_category(page: Page, targeting: Targeting) -> list[Match]:
+    if not (shared := [it for it in targeting.ad.categories if it in page.categories]):
+        return []
+    best = max(shared, key=page.categories.__getitem__)
+    name = page.extractor.taxonomy[best].path
+    return [Match(name, [], round(INDIRECT * page.categories[best], 4), Kind.CATEGORY)]

@@ -1,25 +1,26 @@
-"""The hidden index that holds a site's ads."""
+"""The hidden index that holds a site's ads, and the lists of negative keywords that they share."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import islice
-from typing import Any, NamedTuple
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import fields
+from typing import Any
 
-import kp_core
-from kp_core.errors import InputError
 from worker import jsonio
 from worker.cluster.gateway import failure, path
 from worker.cluster.hidden import HiddenIndex
 from worker.errors import NotFoundError, RequestError, SettingsError
-from worker.queries.ads import keywords, probes
-from worker.queries.ads.inventory import Ad
+from worker.queries.ads.inventory import Ad, NegativeList
 from worker.queries.site import Site
 
-FORMAT = 1
-"""Kept in the mapping and in each ad. A release refuses a higher one."""
+FORMAT = 2
+"""Kept in the mapping and in each ad. A release refuses a higher one.
 
-_FIELDS = ("id", "keywords", "negative_keywords", "bid", "title", "url")
-SOURCE = ["format", *_FIELDS]
-_BATCH = 1000
+Format 1 has the same mapping, and its ads lack only the fields that are optional.
+"""
+PROBES = "probes"
+"""The field by which pages find ads."""
+
+_FIELDS = [field.name for field in fields(Ad) if field.name != "origin"]
+_ALWAYS_STORED = ("keywords", "negative_keywords", "bid", "title", "url")
 _BULK_BYTES = 900_000  # Under the 1 MB that proxies often allow.
 _INDEX = HiddenIndex(
     description="an index of ads",
@@ -29,17 +30,9 @@ _INDEX = HiddenIndex(
     properties={
         "id": {"type": "keyword"},
         "bid": {"type": "double"},
-        probes.FIELD: {"type": "keyword", "doc_values": False},
+        PROBES: {"type": "keyword", "doc_values": False},
     },
 )
-
-
-class Loaded(NamedTuple):
-    """How many ads a load added, wrote over and removed."""
-
-    added: int
-    updated: int
-    removed: int
 
 
 def index_name(site: Site) -> str:
@@ -50,88 +43,98 @@ def index_name(site: Site) -> str:
     return name
 
 
-def load_ads(site: Site, ads: Iterable[Ad], *, replace: bool = False) -> Loaded:
-    """Add ads, or write over those with the same ID. With `replace`, then remove all others.
-
-    Every ad is checked before the first is written, so a bad one changes nothing. Safe to repeat.
-    """
-    exists = has_ads(site)
-    sources = _encode_all(ads, site.extractor)
-    if not sources:
-        raise InputError("there are no ads to load")
-    if not exists:
-        _INDEX.create(site.cluster, index_name(site))
-    results = _write(site, ((jsonio.dumps({"index": {"_id": id_}}), body) for id_, body in sources.items()))
-    added = results.count("created")
-    others = []
-    if replace:
-        hits = site.cluster.scan(index_name(site), {"_source": False}, page_size=5000)
-        others = [hit["_id"] for hit in hits if hit["_id"] not in sources]
-    return Loaded(added, len(results) - added, len(remove_ads(site, others)) if others else 0)
-
-
-def remove_ads(site: Site, ad_ids: Sequence[str]) -> list[str]:
-    """Remove ads, and return the IDs of those that were there."""
-    ids = [*dict.fromkeys([ad_ids] if isinstance(ad_ids, str) else ad_ids)]
-    if not has_ads(site):
-        raise _no_ads(site)
-    results = _write(site, ((jsonio.dumps({"delete": {"_id": id_}}),) for id_ in ids))
-    return [id_ for id_, result in zip(ids, results, strict=True) if result == "deleted"]
-
-
-def get_ad(site: Site, ad_id: str) -> Ad:
-    for hit in search_ads(site, {"query": {"term": {"id": ad_id}}}):
-        return decode(site, hit)
-    raise NotFoundError(f"no ad has the ID {ad_id[:80]!r}", 404, "")
-
-
-def search_ads(site: Site, body: Mapping[str, Any]) -> list[dict[str, Any]]:
-    """The hits of a search for ads. It looks at the index itself only when there are none."""
-    try:
-        answer = site.cluster.search(index_name(site), {**body, "_source": SOURCE, "track_total_hits": False})
-    except RequestError:
-        require_ads(site)
-        raise
-    if not (hits := answer["hits"]["hits"]):
-        require_ads(site)
-    return list(hits)
+def has_ads(site: Site) -> bool:
+    """Whether ads were ever loaded. Refuses an index that is not ours, or is too new."""
+    return _INDEX.exists(site.cluster, index_name(site))
 
 
 def require_ads(site: Site) -> None:
     if not has_ads(site):
-        raise _no_ads(site)
+        raise NotFoundError(f"{site.config.name} has no ads yet: run `kp-enrich ads load FILE`", 404, "")
+
+
+def create(site: Site) -> None:
+    _INDEX.create(site.cluster, index_name(site))
+
+
+def encode(ad: Ad, probes: Iterable[str], load: str) -> bytes:
+    """`load` is random, and tells one load from another."""
+    source = {name: value for name in _FIELDS if (value := getattr(ad, name)) or name in _ALWAYS_STORED}
+    return jsonio.dumps({"format": FORMAT, **source, "load": load, PROBES: sorted(probes)})
 
 
 def decode(site: Site, hit: Mapping[str, Any]) -> Ad:
     source = hit.get("_source", {})
     _INDEX.check_format(index_name(site), source.get("format"))
-    return Ad(**{name: source[name] for name in _FIELDS})
+    return Ad(**{name: source[name] for name in _FIELDS if name in source})
 
 
-def _encode_all(ads: Iterable[Ad], extractor: "kp_core.Extractor") -> dict[str, bytes]:
-    sources: dict[str, bytes] = {}
-    ads = iter(ads)
-    while batch := list(islice(ads, _BATCH)):
-        try:
-            typed = [keyword for ad in batch for keyword in (*ad.keywords, *ad.negative_keywords)]
-            parsed = iter(keywords.parse(typed, extractor))
-        except InputError:
-            parsed = None  # Each ad is parsed by itself, to name the one at fault.
-        for ad in batch:
-            typed = [*ad.keywords, *ad.negative_keywords]
-            try:
-                own = [*islice(parsed, len(typed))] if parsed else keywords.parse(typed, extractor)
-                keywords.check(own)
-            except InputError as error:
-                raise ad.error(error) from None
-            if ad.id in sources:
-                raise ad.error(
-                    f"an earlier ad has the id {ad.id!r} too: give each ad once, with all keywords"
-                )
-            source = {"format": FORMAT} | {name: getattr(ad, name) for name in _FIELDS}
-            source[probes.FIELD] = sorted({probes.mark(), *map(probes.probe, own[: len(ad.keywords)])})
-            sources[ad.id] = jsonio.dumps(source)
-    return sources
+def list_id(name: str) -> str:
+    """The `_id` of a list. No ad's ID holds a null character."""
+    return f"\0{name}"
+
+
+def encode_list(shared: NegativeList) -> bytes:
+    source = {"format": FORMAT, "list": shared.name, "negative_keywords": [*shared.negative_keywords]}
+    return jsonio.dumps(source)
+
+
+def get_ad(site: Site, ad_id: str) -> Ad:
+    for hit in search_ads(site, {"query": {"term": {"id": ad_id}}}):
+        return decode(site, hit)
+    require_ads(site)
+    raise NotFoundError(f"no ad has the ID {ad_id[:80]!r}", 404, "")
+
+
+def get_lists(site: Site, names: Collection[str]) -> dict[str, list[str]]:
+    """The negative keywords of those of these lists that are loaded."""
+    if not names:
+        return {}
+    body = {"query": {"ids": {"values": [*map(list_id, names)]}}}
+    is_few = len(names) <= 1000
+    hits = (
+        search_ads(site, body | {"size": len(names)}) if is_few else site.cluster.scan(index_name(site), body)
+    )
+    return {hit["_source"]["list"]: hit["_source"]["negative_keywords"] for hit in hits}
+
+
+def search_ads(site: Site, body: Mapping[str, Any]) -> list[dict[str, Any]]:
+    return list(_search(site, {**body, "track_total_hits": False})["hits"])
+
+
+def version(site: Site, most: int) -> object:
+    """What differs after any change to the ads; None if there are more than `most`.
+
+    The cluster answers from its cache while nothing changes. Raises NotFoundError if there are no ads.
+    """
+    body = {
+        "size": 1,
+        "sort": {"_seq_no": "desc"},
+        "_source": ["format", "load"],
+        "track_total_hits": most + 1,
+    }
+    found = _search(site, body, request_cache=True)
+    return (found["total"]["value"], found["hits"]) if found["total"]["value"] <= most else None
+
+
+def put(site: Site, sources: Mapping[str, bytes]) -> list[str]:
+    """Write sources by their `_id`, and return the IDs that are new."""
+    results = _write(site, ((jsonio.dumps({"index": {"_id": id_}}), body) for id_, body in sources.items()))
+    return [id_ for id_, result in zip(sources, results, strict=True) if result == "created"]
+
+
+def delete(site: Site, ids: Collection[str]) -> list[str]:
+    """Delete by `_id`, and return the IDs that were there."""
+    results = _write(site, ((jsonio.dumps({"delete": {"_id": id_}}),) for id_ in ids))
+    return [id_ for id_, result in zip(ids, results, strict=True) if result == "deleted"]
+
+
+def _search(site: Site, body: Mapping[str, Any], **parameters: Any) -> Any:
+    try:
+        return site.cluster.search(index_name(site), body, **parameters)["hits"]
+    except RequestError:
+        require_ads(site)
+        raise
 
 
 def _write(site: Site, actions: Iterable[Sequence[bytes]]) -> list[str]:
@@ -142,7 +145,8 @@ def _write(site: Site, actions: Iterable[Sequence[bytes]]) -> list[str]:
             if "error" in item:
                 raise failure(item["status"], item["error"], f"a write to {name}")
             results.append(item["result"])
-    site.cluster.request("POST", path(name, "_refresh"))
+    if results:
+        site.cluster.request("POST", path(name, "_refresh"))
     return results
 
 
@@ -155,12 +159,3 @@ def _bulks(actions: Iterable[Sequence[bytes]]) -> Iterator[list[bytes]]:
             lines, size = [], needed
         lines += action
     yield lines
-
-
-def has_ads(site: Site) -> bool:
-    """Whether ads were ever loaded. Refuses an index that is not ours, or is too new."""
-    return _INDEX.exists(site.cluster, index_name(site))
-
-
-def _no_ads(site: Site) -> NotFoundError:
-    return NotFoundError(f"{site.config.name} has no ads yet: run `kp-enrich ads load FILE`", 404, "")

@@ -1,0 +1,84 @@
+"""What a process holds in memory of some ads, which their probes would find less well or not at all.
+
+Of a small inventory it holds every ad's theme, which makes the search by meaning exact. Of a large one it
+holds only the ads whose probes are outdated, because another release, model or list of synonyms made them.
+"""
+
+from collections import defaultdict
+from itertools import islice
+from threading import Lock
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+import kp_core
+from worker.queries.ads import probes, store
+from worker.queries.ads.page import Page
+from worker.queries.ads.relevance import similarities
+from worker.queries.ads.targeting import read_targeting
+from worker.queries.site import Site
+
+SMALL_INVENTORY = 20_000
+_BATCH = 2000
+_ROUNDING = 1e-4
+
+
+class HeldAds:
+    """Read in one pass. `version` is that of a small inventory, and None for a large one."""
+
+    def __init__(self, site: Site, extractor: "kp_core.Extractor", version: object) -> None:
+        store.require_ads(site)
+        self.mark, self.version = probes.mark(extractor), version
+        self.old_names: defaultdict[str, set[str]] = defaultdict(set)
+        """For each probe that some ad holds under an earlier name, those names: `~color` was `~colour`."""
+        self.has_category_ads = not version
+        """Whether there may be an ad without keywords."""
+        self._ids: list[str] = []
+        bids: list[float] = []
+        themes: dict[str, list[Any]] = {language: [] for language in extractor.languages}
+        current = [] if version else [probes.any_of([self.mark])]
+        query = {"bool": {"filter": {"exists": {"field": "id"}}, "must_not": current}}
+        hits = site.cluster.scan(store.index_name(site), {"query": query}, page_size=_BATCH)
+        while batch := [*islice(hits, _BATCH)]:
+            ads = [store.decode(site, hit) for hit in batch]
+            self._ids += [ad.id for ad in ads]
+            self.has_category_ads |= not all(ad.keywords for ad in ads)
+            bids += [ad.bid for ad in ads]
+            for language, own in themes.items():
+                read = read_targeting(ads, extractor.only(language))
+                own.append(np.array([targeting.theme for targeting in read]))
+                for targeting, hit in zip(read, batch, strict=True):
+                    self._compare({*map(probes.of_keyword, targeting.keywords)}, hit["_source"][store.PROBES])
+        self._bids = np.array(bids)
+        self._themes = {language: np.concatenate(own) for language, own in themes.items() if own}
+
+    def related(self, page: Page, floor: float) -> list[tuple[str, float]]:
+        """The ads that are close enough to a page in meaning, with similarity times bid, highest first."""
+        if not self._ids or page.vector is None:
+            return []
+        found = similarities(page, self._themes[page.language], floor - _ROUNDING)
+        rows = np.flatnonzero(found >= floor - _ROUNDING)
+        scores = found[rows] * self._bids[rows]
+        return [(self._ids[rows[at]], float(scores[at])) for at in np.argsort(-scores, kind="stable")]
+
+    def _compare(self, now: set[str], stored: list[str]) -> None:
+        if missing := now.difference(stored):
+            held = {probe for probe in stored if probe[0] in '="~+'}
+            for probe in missing:
+                self.old_names[probe] |= held - now or held
+
+
+_held: WeakKeyDictionary[Site, HeldAds] = WeakKeyDictionary()
+_reading = Lock()
+
+
+def held_ads(site: Site) -> HeldAds:
+    """A small inventory is read again whenever it has changed, and the outdated ads of a large one once."""
+    extractor, version = site.extractor, store.version(site, SMALL_INVENTORY)
+    state = probes.mark(extractor), version
+    with _reading:
+        held = _held.get(site)
+        if held is None or (held.mark, held.version) != state:
+            held = _held[site] = HeldAds(site, extractor, version)
+    return held
