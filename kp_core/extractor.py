@@ -11,16 +11,20 @@ from itertools import accumulate, compress, repeat
 from operator import is_
 from typing import Any
 
+import numpy as np
+
 from kp_core.analysis.typed import AS_COMMON, AS_NAME, AS_TERMS, AS_WORDS, AS_WRITTEN
 from kp_core.categories import Taxonomy
+from kp_core.categories.categorizer import Categorizer
+from kp_core.categories.vectors import DIMENSIONS, phrase_vectors
 from kp_core.compiled import Array
 from kp_core.documents import MAX_CHARACTERS, Document
-from kp_core.engine import Engine, make_all
+from kp_core.engine import Engine
 from kp_core.errors import OptionError
 from kp_core.languages import profile_of
 from kp_core.model import Model, Scorer
 from kp_core.options import Options
-from kp_core.results import Extraction, Keyphrase, Status
+from kp_core.results import Category, Extraction, Keyphrase, Status, make_all
 from kp_core.text.boilerplate import NO_BOILERPLATE, blank
 from kp_core.text.cleaning import clean, clean_documents, clean_parts
 from kp_core.text.edits import BREAK
@@ -54,7 +58,11 @@ class Extractor:
         )
         self.scorer = scorer or Scorer.bundled()
         self.models = [_load(source) for source in sources]
-        self._engines = {model.language: Engine(model, self.scorer, self.options) for model in self.models}
+        self._categorizer = Categorizer(self.taxonomy, self.models, self.options.category_floor)
+        self._engines = {
+            model.language: Engine(model, self.scorer, self.options, self._categorizer)
+            for model in self.models
+        }
         if len(self._engines) < len(self.models):
             raise OptionError("Two of the models are for the same language. Give one for each")
         self._first = self._engines[self.models[0].language]
@@ -128,12 +136,17 @@ class Extractor:
 
         The dot product with another, or with `Extraction.vector`, is 127² times their cosine.
         """
-        return self._first.vectors([*map(clean, texts)])
+        analyzer = self._first.model.analyzer
+        return phrase_vectors([*map(clean, texts)], analyzer.lexicon, analyzer.topic_vectors)
+
+    def categories(self, vectors: Array) -> list[list[Category]]:
+        """The categories of each of some `vectors`, as a document with that vector would get them."""
+        return self._categorizer.categories(np.array(vectors, np.int8).reshape(-1, DIMENSIONS))
 
     @property
     def taxonomy(self) -> Taxonomy:
         """The categories that documents get."""
-        return self._first.taxonomy
+        return self.options.taxonomy or Taxonomy.iab()
 
     @property
     def languages(self) -> list[str]:
@@ -148,7 +161,7 @@ class Extractor:
     def only(self, language: str) -> "Extractor":
         """The extractor with just one of its `languages`, to read typed phrases in. It loads nothing anew."""
         engine, view = self._engines[language], object.__new__(Extractor)
-        view.options, view.scorer = self.options, self.scorer
+        view.options, view.scorer, view._categorizer = self.options, self.scorer, self._categorizer
         view.models, view._engines, view._first = [engine.model], {language: engine}, engine
         return view
 
@@ -223,5 +236,5 @@ def _load_kernels(model: Model) -> None:
     """Run each kernel once, so that no request waits for one and processes forked later share them."""
     document = Document.of("kernel é\n")
     blank("kernel", NO_BOILERPLATE)
-    engine = Engine(model, Scorer.bundled(), Options(keep=["kernel"]))
+    engine = Engine(model, Scorer.bundled(), Options(keep=["kernel"]), Categorizer(Taxonomy.iab(), (), 1))
     engine.extract([document], [clean_parts(document)], facets=True, offsets=True)

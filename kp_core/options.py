@@ -13,7 +13,13 @@ ANALYZERS = ("fast", "spacy")
 TPR_RESTARTS = ("word-given-topic", "topic-given-word")
 
 _CHOICES = {"method": METHODS, "scoring": SCORINGS, "analyzer": ANALYZERS, "tpr_restart": TPR_RESTARTS}
-_RANGES = {"alpha": (0.0, 1.0), "damping": (0.0, 0.99), "window": (2, 100), "top": (1, 1000)}
+_RANGES = {
+    "alpha": (0.0, 1.0),
+    "damping": (0.0, 0.99),
+    "window": (2, 100),
+    "top": (1, 1000),
+    "category_floor": (0.01, 1.0),
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,6 +54,8 @@ class Options:
     """Facet values to hide, relabel, merge or allow."""
     taxonomy: Taxonomy | None = None
     """The categories to choose from; by default, those of IAB."""
+    category_floor: float = 0.2
+    """The least score of a category that a document gets."""
 
     def __post_init__(self) -> None:
         for name, choices in _CHOICES.items():

@@ -1,8 +1,9 @@
 """What extraction returns."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from enum import StrEnum
-from typing import NamedTuple
+from itertools import repeat
+from typing import Any, NamedTuple
 
 from kp_core.categories.taxonomy import Topic
 
@@ -68,3 +69,8 @@ class Extraction(NamedTuple):
     """The sensitive topics that it is about. None means that it could not be checked, not that it is safe."""
     vector: bytes = b""
     """What it is about, as 128 signed bytes in the space of `Extractor.vectors`; empty if unchecked."""
+
+
+def make_all(kind: type, rows: Iterable[tuple[Any, ...]]) -> list[Any]:
+    """Named tuples, three times as fast as by calling their class."""
+    return [*map(tuple.__new__, repeat(kind), rows)]

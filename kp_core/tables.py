@@ -66,9 +66,9 @@ def intern(slots: Array, rows: Array, count: int, key: Hash) -> int:
     return slots[np.uint64(slot)]
 
 
-def build(rows: Array) -> Array:
+def build(rows: Array, slots_per_row: float = 1.5) -> Array:
     """A read-only table of structured rows with distinct `key`s. Earlier rows are found sooner."""
-    table = np.zeros(len(rows) * 3 // 2 + 2, rows.dtype)
+    table = np.zeros(int(len(rows) * slots_per_row) + 2, rows.dtype)
     table[_slots(rows["key"].copy(), np.zeros(len(table), [("key", "u8")]))] = rows
     return frozen(table)
 

@@ -1,30 +1,113 @@
-"""Categories and sensitive topics of texts, by the cosine between their vectors and the descriptions'."""
+"""Places a text in a taxonomy, by the cosines between its vector and those of the topics' descriptions.
 
-from collections.abc import Callable, Sequence
+A softmax turns the cosines into chances, with one more for "none of these". A topic's score is the sum
+over its own descriptions and those below it.
+"""
+
+import math
+from typing import NamedTuple
 
 import numpy as np
 
 from kp_core.categories.taxonomy import Taxonomy
-from kp_core.compiled import Array
-from kp_core.results import Category
+from kp_core.categories.vectors import UNIT, dot
+from kp_core.compiled import Array, kernel, leaf
+
+MOST_CATEGORIES = 3
+
+_TEMPERATURE = 0.06
+_NONE_COSINE = 0.42
+"""The chance of "none of these" is that of a description which is this close."""
+_DEEPER = 0.75
+"""The weight of a description beside one a level higher, so that no branch wins by its many leaves."""
+_DESCENT = 0.6
+"""A category gives way to one below it that has this share of the score of the whole branch."""
+
+_STEP = 16
+_ODDS = np.exp(np.arange(0, UNIT**2 + 1, _STEP) / UNIT**2 / _TEMPERATURE)
+"""By the dot product of two vectors, in steps: looking up is far quicker than `exp`."""
+_NONE_ODDS = math.exp(_NONE_COSINE / _TEMPERATURE)
 
 
-class Classifier:
-    """Places vectors in a taxonomy."""
+class Tree(NamedTuple):
+    """A taxonomy as arrays. Topics are numbered in its own order, in which parents come first."""
 
-    def __init__(self, taxonomy: Taxonomy, embed: Callable[[Sequence[str]], Array]) -> None:
-        self.taxonomy = taxonomy
-        self._ids = [topic for topic, texts in taxonomy.descriptions.items() for _ in texts]
-        texts = [text for texts in taxonomy.descriptions.values() for text in texts]
-        self._prototypes = embed(texts).astype(np.float32) / 127**2
+    parents: Array
+    """Of each topic; -1 at the top."""
+    owners: Array
+    """The topic of each description."""
+    priors: Array
+    """The weight of each description."""
+    vectors: Array
+    """int8 [descriptions, DIMENSIONS]."""
 
-    def classify(self, vectors: Array, least: float) -> list[list[Category]]:
-        """The categories of each vector, best first."""
-        found = []
-        for cosines in vectors.astype(np.float32) @ self._prototypes.T:
-            lineage, score = (
-                self.taxonomy.lineage(self._ids[cosines.argmax()]),
-                round(float(cosines.max()), 2),
-            )
-            found.append([Category(*lineage[-1][:2], score, lineage)] if score >= least else [])
-        return found
+    @classmethod
+    def of(cls, taxonomy: Taxonomy, vectors: Array) -> "Tree":
+        """Given the vectors of its `texts`."""
+        rows = {topic.id: row for row, topic in enumerate(taxonomy)}
+        parents = [rows[above[-2].id] if above[1:] else -1 for above in map(taxonomy.lineage, rows)]
+        owners = np.array([rows[topic] for topic, texts in taxonomy.descriptions.items() for _ in texts])
+        priors = np.array([_DEEPER ** (len(taxonomy.lineages[owner]) - 2) for owner in owners])
+        is_known = vectors.any(axis=1)
+        return cls(np.array(parents), owners[is_known], priors[is_known], vectors[is_known])
+
+
+@kernel
+def classify(
+    vectors: Array, parents: Array, owners: Array, priors: Array, described: Array, floor: float
+) -> tuple[Array, ...]:
+    """The topics and scores of all texts, each text's best first, and where each text's start.
+
+    After `vectors` come the fields of a `Tree`. No score is below `floor`.
+    """
+    topics, scores = (
+        np.empty(MOST_CATEGORIES * len(vectors), np.int64),
+        np.empty(MOST_CATEGORIES * len(vectors)),
+    )
+    bounds, count = np.zeros(len(vectors) + 1, np.int64), 0
+    odds = np.empty(len(parents))
+    for text in range(len(vectors)):
+        total, last = _weigh(vectors[text], parents, owners, priors, described, odds), count + MOST_CATEGORIES
+        count += _choose(odds, total, parents, floor, topics[count:last], scores[count:last])
+        bounds[text + 1] = count
+    return topics[:count], scores[:count], bounds
+
+
+@leaf
+def _weigh(
+    vector: Array, parents: Array, owners: Array, priors: Array, described: Array, odds: Array
+) -> float:
+    """Fill in the odds of each topic, with all below it, and return those of all and of none together."""
+    for topic in range(len(odds)):
+        odds[topic] = 0
+    for row in range(len(owners)):
+        step = min(max(dot(vector, described[row]), 0), UNIT**2) // _STEP
+        odds[np.uint64(owners[row])] += priors[row] * _ODDS[np.uint64(step)]
+    total = _NONE_ODDS
+    for topic in range(len(odds) - 1, -1, -1):
+        if parents[topic] < 0:
+            total += odds[topic]
+        else:
+            odds[np.uint64(parents[topic])] += odds[topic]
+    return total
+
+
+@leaf
+def _choose(odds: Array, total: float, parents: Array, floor: float, topics: Array, scores: Array) -> int:
+    """Fill in the best branches, each by its deepest topic that is clear. Returns how many there are."""
+    count = 0
+    for top in range(len(odds)):
+        if odds[top] >= floor * total and parents[top] < 0:
+            topic, least = top, max(floor * total, _DESCENT * odds[top])
+            for below in range(top + 1, len(odds)):
+                if odds[below] >= least and parents[below] == topic:
+                    topic = below
+            at, count = count, min(count + 1, len(topics))
+            score = round(100 * odds[topic] / total) / 100
+            while at > 0 and scores[at - 1] < score:
+                if at < count:
+                    topics[at], scores[at] = topics[at - 1], scores[at - 1]
+                at -= 1
+            if at < count:
+                topics[at], scores[at] = topic, score
+    return count

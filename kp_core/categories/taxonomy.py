@@ -60,10 +60,12 @@ class Taxonomy:
         phrases: dict[tuple[str, ...], list[str]] = {}
         spellings: dict[str, tuple[str, ...]] = {}
         for path, own in examples.items():
+            if isinstance(own, str):
+                raise OptionError(f"Give the category {path[:60]!r} a list of example phrases")
             names: tuple[str, ...] = ()
             for name in _split(path):
                 names = spellings.setdefault(_loose(">".join([*names, name])), (*names, name))
-                phrases.setdefault(names, [name])
+                phrases.setdefault(names, [*names, name])  # Its ancestors give the sense of its name.
             phrases[names] += own
         if len(phrases) > MOST_TOPICS:
             raise OptionError(
@@ -76,6 +78,16 @@ class Taxonomy:
     def id(self) -> str:
         """A hash of all that it holds."""
         return hashlib.sha256(repr((self._lineages, self.descriptions)).encode()).hexdigest()[:16]
+
+    @cached_property
+    def texts(self) -> list[str]:
+        """All the descriptions, in order."""
+        return [text for texts in self.descriptions.values() for text in texts]
+
+    @cached_property
+    def lineages(self) -> list[tuple[Topic, ...]]:
+        """The `lineage` of each topic, in order."""
+        return [*self._lineages.values()]
 
     def __repr__(self) -> str:
         return f"<Taxonomy {self.id}>"

@@ -9,7 +9,7 @@ from kp_core.analysis import lexicon as lx
 from kp_core.analysis.tagger import ROWS, TEXT_ROWS
 from kp_core.analysis.words import FOREIGN_WORD
 from kp_core.compiled import Array
-from kp_core.model.parts import NO_VECTORS, Layout
+from kp_core.model.parts import NO_SENSITIVE_WORDS, NO_VECTORS, Layout
 from kp_core.tables import frozen
 
 _WORD = [
@@ -45,6 +45,8 @@ def migrate(old: Mapping[str, Array], topics: Iterable[str]) -> dict[str, Array]
         ),
         "tagger": np.pad(old["tagger"], (0, ROWS - TEXT_ROWS)),  # The newer features weigh all tags alike.
         "vectors": NO_VECTORS,
+        "topic_vectors": NO_VECTORS,
+        "sensitive_words": NO_SENSITIVE_WORDS,
     }
     return {name: frozen(array) for name, array in arrays.items()}
 

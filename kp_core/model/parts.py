@@ -7,6 +7,7 @@ import numpy as np
 
 from kp_core.analysis.lexicon import ALPHABET_SIZE, ENTRY, STRING_LENGTH, WORD, Lexicon
 from kp_core.analysis.tagger import ROWS
+from kp_core.categories.sensitivity import SENSITIVE_WORD, TOPICS
 from kp_core.compiled import Array
 from kp_core.languages import profile_of
 from kp_core.ranking.inputs import MEMBERSHIP, TERM, Corpus
@@ -23,6 +24,8 @@ ANALYZER: Layout = {
     "alphabet": (np.bool_, ()),
     "tagger": (np.uint64, ()),
     "vectors": (np.int8, (DIMENSIONS,)),
+    "topic_vectors": (np.int8, (DIMENSIONS,)),
+    "sensitive_words": (SENSITIVE_WORD, ()),
 }
 CORPUS: Layout = {
     "terms": (TERM, ()),
@@ -34,6 +37,7 @@ CORPUS: Layout = {
 BOILERPLATE: Layout = {"boilerplate": (np.int64, ())}
 """Only in a model whose corpus had some."""
 NO_VECTORS = frozen(np.zeros((1, DIMENSIONS), np.int8))
+NO_SENSITIVE_WORDS = frozen(np.zeros(1, SENSITIVE_WORD))
 
 
 class Analyzer(NamedTuple):
@@ -42,6 +46,9 @@ class Analyzer(NamedTuple):
     lexicon: Lexicon
     tagger: Array
     vectors: Array = NO_VECTORS
+    topic_vectors: Array = NO_VECTORS
+    """A row for each of `vectors`, in the space that categories and ads share across languages."""
+    sensitive_words: Array = NO_SENSITIVE_WORDS
 
     def arrays(self) -> dict[str, Array]:
         """By the names in ANALYZER."""
@@ -56,13 +63,16 @@ def analyzer_of(arrays: Mapping[str, Array], language: str) -> Analyzer:
     _require(
         _within(lexicon.words["ending"], lexicon.strings),
         _within(lexicon.words["vector"], arrays["vectors"]),
+        len(arrays["topic_vectors"]) == len(arrays["vectors"]),
+        _within(arrays["sensitive_words"]["topic"], np.empty(TOPICS)),
+        arrays["sensitive_words"]["grade"].max() <= 3,
         _within(lexicon.entries["spelling"], lexicon.strings),
         len(lexicon.strings) >= len(profile.endings),
         len(lexicon.alphabet) == ALPHABET_SIZE,
         len(arrays["tagger"]) == ROWS,
-        _has_free_slot(lexicon.words) and _has_free_slot(lexicon.entries),
+        all(map(_has_free_slot, [lexicon.words, lexicon.entries, arrays["sensitive_words"]])),
     )
-    return Analyzer(lexicon, arrays["tagger"], arrays["vectors"])
+    return Analyzer(lexicon, *(arrays[name] for name in Analyzer._fields[1:]))
 
 
 def corpus_of(arrays: Mapping[str, Array], documents: int) -> Corpus:

@@ -14,7 +14,7 @@ import gzip
 import hashlib
 import json
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import nullcontext
 from functools import partial
 from importlib import import_module
@@ -38,7 +38,7 @@ from kp_core.languages.english.wordnet import WordNet
 from kp_core.model import Analyzer, Model, Scorer
 from kp_core.options import Options
 from kp_core.text.edits import BREAK
-from kp_core.training import distillation, scorer, vectors, vocabulary
+from kp_core.training import distillation, scorer, topics, vectors, vocabulary
 from kp_core.training.corpora import SOURCES, labelled, records
 from kp_core.training.entries import add_entries
 from kp_core.training.lessons import Lesson
@@ -93,14 +93,22 @@ def _learn_english(data: Path, wordnet: WordNet, work: Path) -> tuple[Analyzer, 
     vocabulary.add_frequencies(draft)
     add_dictionary(draft, wordnet, encoded, partial(_encoded, work=work))
     add_entries(draft, lessons)
-    table = vectors.add_vectors(draft, encoded)
+    table, words = vectors.add_vectors(draft, encoded)
     add_topicality(draft, lessons, table)
     add_weak_words(draft, wordnet, lessons)
     lexicon = draft.compile()
     _report("Distilling the tagger", 0, None)
     products = product_titles(draft, wordnet, _PRODUCT_TITLES, Random(0))
     tagger = distillation.distil([*lessons, *hard], lexicon, draft.profile, 0, products)  # Hard ones twice.
-    return Analyzer(lexicon, tagger, table), round(distillation.agreement(tests, lexicon, tagger), 4)
+    _report("Learning the topic vectors", 0, None)
+    openings = [*_texts(records(data, "headlines")), *_texts(records(data, "wikipedia"), 600)]
+    second = _encoded(words, work, partial(vectors.encode_with, topics.SECOND_ENCODER), "second-encoder")
+    topic_vectors = topics.topic_vectors(
+        np.array([np.hstack([second[word], encoded[word]]) for word in words]), lexicon, openings
+    )
+    sensitive_words = topics.sensitive_table(topics.english_sensitive_words())
+    analyzer = Analyzer(lexicon, tagger, table, topic_vectors, sensitive_words)
+    return analyzer, round(distillation.agreement(tests, lexicon, tagger), 4)
 
 
 def _lessons(texts: Sequence[str], pipeline: str, lexicon: Lexicon, work: Path) -> Iterator[Lesson]:
@@ -114,10 +122,15 @@ def _lessons(texts: Sequence[str], pipeline: str, lexicon: Lexicon, work: Path) 
         yield Lesson.of(part, json.loads(gzip.decompress(kept.read_bytes())), lexicon)
 
 
-def _encoded(words: list[str], work: Path) -> dict[str, Array]:
-    kept = work / f"encoder-{_digest(words)}.npy"
+def _encoded(
+    words: list[str],
+    work: Path,
+    encode: Callable[[Sequence[str]], Array] = vectors.encode,
+    name: str = "encoder",
+) -> dict[str, Array]:
+    kept = work / f"{name}-{_digest(words)}.npy"
     if not kept.exists():
-        np.save(kept, vectors.encode(words))
+        np.save(kept, encode(words))
     return dict(zip(words, np.load(kept), strict=True))
 
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from kp_core import Document
+from kp_core import Document, Taxonomy
 from worker.cli.flags import EXTRACTION, FIELDS, with_settings
 from worker.cli.output import print_json
 from worker.cli.reading import file_options, files_or_input, index_or_defaults, load_extractor
@@ -33,7 +33,7 @@ class _Numbers(click.ParamType):  # type: ignore[type-arg]
 
 @click.command()
 @click.argument("files", nargs=-1, type=click.Path(allow_dash=True, readable=False))
-@click.option("--labels-field", help="Field with the labels.  [default: keyphrases; subjects with --facets]")
+@click.option("--labels-field", help="Field with the labels.  [default: keyphrases, subjects or categories]")
 @click.option("--split", help="Score only the records whose field `split` has this value.")
 @click.option(
     "--cutoffs",
@@ -45,6 +45,7 @@ class _Numbers(click.ParamType):  # type: ignore[type-arg]
 @click.option("--sweep-alpha", type=_Numbers(click.FloatRange(0, 1)), help="Score each α, as in 0,0.5,1.")
 @click.option("--predictions", metavar="FILE", help="Score these lines of `extract`, or another tool's.")
 @click.option("--facets", is_flag=True, help="Score facets against subjects, instead of keyphrases.")
+@click.option("--categories", is_flag=True, help="Score categories against their names or IDs instead.")
 @click.option("--seed", type=click.IntRange(0), default=0, help="Seed of the bootstrap.")
 @click.option("--json", "as_json", is_flag=True, help="Print a JSON list instead of a table.")
 @click.option(
@@ -60,6 +61,7 @@ def evaluate(
     sweep_alpha: list[float] | None,
     predictions: str | None,
     facets: bool,
+    categories: bool,
     seed: int,
     as_json: bool,
     plot: Path | None,
@@ -73,33 +75,32 @@ def evaluate(
     """
     if predictions and sweep_alpha:
         raise click.UsageError("--sweep-alpha extracts by itself, so it cannot score --predictions.")
-    if facets and plot:
-        raise click.UsageError("--plot draws the scores of keyphrases, not of --facets.")
+    if facets and categories:
+        raise click.UsageError("Score --facets or --categories, not both.")
+    scored = "facets" if facets else "categories" if categories else "keyphrases"
+    if plot and scored != "keyphrases":
+        raise click.UsageError(f"--plot draws the scores of keyphrases, not of --{scored}.")
 
-    from kp_core.evaluation import Tally, facet_quality
+    from kp_core.evaluation import Tally
     from worker.evaluation import Labelled, join, plots
 
     figure = plots.new_figure() if plot else None
     index = index_or_defaults(settings)
-    labelled = Labelled(labels_field or ("subjects" if facets else "keyphrases"), split)
+    labelled = Labelled(labels_field or ("subjects" if facets else scored), split)
     need = [labelled.field] if predictions else index.text_fields
     want = [*index.source_fields, labelled.field, "split"]
     picked = labelled.pick(read_records(files_or_input(files), need, want, **reading))
     alphas: Sequence[float | None] = [None]
     judged: Judged
     if predictions:
-        found = read_records([predictions], ["facets" if facets else "keyphrases"])
+        found = read_records([predictions], [scored])
         judged = ((labels, [prediction]) for labels, prediction in join(picked, found))
     else:
         alphas = swept = sweep_alpha or [index.options.alpha]
-        judged = _extract(picked, settings, swept, [] if facets else cutoffs)
+        judged = _extract(picked, settings, swept, cutoffs if scored == "keyphrases" else [])
 
-    results: list[dict[str, Any]] = []
-    if facets:
-        documents = list(judged)
-        for run, alpha in enumerate(alphas):
-            quality = facet_quality((labels, runs[run].facets) for labels, runs in documents)
-            results.append({"alpha": alpha, "documents": len(documents), **quality._asdict()})
+    if facets or categories:
+        results = [*_shares([*judged], alphas, None if facets else index.options.taxonomy or Taxonomy.iab())]
     else:
         tallies = [Tally(cutoffs) for _ in alphas]
         for labels, runs in judged:
@@ -143,6 +144,23 @@ def _extract(
         yield from batch
 
 
+def _shares(
+    judged: list[tuple[list[str], Sequence["Prediction"]]],
+    alphas: Sequence[float | None],
+    taxonomy: Taxonomy | None,
+) -> Iterator[dict[str, Any]]:
+    """The quality of the categories in a taxonomy or, without one, of the facets."""
+    from kp_core.evaluation import category_quality, facet_quality
+
+    for run, alpha in enumerate(alphas):
+        quality = (
+            category_quality(((labels, runs[run].categories) for labels, runs in judged), taxonomy)
+            if taxonomy
+            else facet_quality((labels, runs[run].facets) for labels, runs in judged)
+        )
+        yield {"alpha": alpha, "documents": len(judged), **quality._asdict()}
+
+
 def _result(alpha: float | None, documents: int, score: "Score") -> dict[str, Any]:
     estimates: dict[str, Estimate] = {"precision": score.precision, "recall": score.recall, "f1": score.f1}
     return {
@@ -164,12 +182,21 @@ def _print(results: list[dict[str, Any]], as_json: bool, swept: bool) -> None:
     def cell(result: dict[str, Any], name: str) -> str:
         if interval := result.get("intervals", {}).get(name):
             return f"{result[name]:4.1f} ({interval[0]:.1f}–{interval[1]:.1f})"
-        return f"{result[name]:.2f}" if name in ("coverage", "agreement") else str(result[name])
+        return (
+            f"{result[name]:.2f}"
+            if isinstance(result[name], float) and name != "alpha"
+            else str(result[name])
+        )
 
     names = [
         name for name in results[0] if name not in ("documents", "intervals") and (swept or name != "alpha")
     ]
     results = sorted(results, key=lambda result: (result.get("average") == "macro", result.get("cutoff")))
-    click.echo(table([name.capitalize() for name in names], ([cell(r, n) for n in names] for r in results)))
+    click.echo(
+        table(
+            [name.replace("_", " ").capitalize() for name in names],
+            ([cell(r, n) for n in names] for r in results),
+        )
+    )
     intervals = "; per cent, with 95% intervals" if "intervals" in results[0] else ""
     return click.echo(f"{results[0]['documents']:,} documents{intervals}.")

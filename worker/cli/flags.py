@@ -33,6 +33,7 @@ EXTRACTION = (
     "keep",
     "curation",
     "taxonomy",
+    "category_floor",
 )
 
 _OPTION_HELP = {
@@ -50,6 +51,7 @@ _OPTION_HELP = {
     "keep": "Phrases to keep whole, with commas between.",
     "curation": "TOML file of facet values to hide, relabel, merge or allow.",
     "taxonomy": "File of your own categories, in place of IAB's.",
+    "category_floor": "The least score of a category.",
 }
 _METAVARS: dict[Any, str] = {int: "N", float: "NUMBER", tuple[Path, ...]: "FOLDER"}
 _METAVARS |= dict.fromkeys([Path | None, Curation, Taxonomy | None], "FILE")

@@ -22,7 +22,7 @@ _KEYWORD = {"type": "keyword"}
 # Lets a keyword such as "heat pump" find the phrase "air source heat pump".
 _WITH_WORDS = _KEYWORD | {"fields": {"words": {"type": "text", "analyzer": "standard", "norms": False}}}
 _NOT_INDEXED = {"type": "float", "index": False, "doc_values": False}
-_ONLY_READ = {"type": "binary", "doc_values": True}
+_ONLY_READ = {"type": "binary"}
 
 
 class Part(NamedTuple):

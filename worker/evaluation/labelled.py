@@ -45,8 +45,9 @@ class Labelled:
 
 
 def phrases(record: Record, field: str) -> list[str]:
-    """A field's phrases, given as strings or as the objects that `extract` prints."""
+    """A field's phrases or categories, given as strings or as the objects that `extract` prints."""
     value: Any = record.data.get(field)
-    if isinstance(value, list) and all(isinstance(item, dict) and "text" in item for item in value):
-        return [str(item["text"]) for item in value]
+    for name in ("text", "id") if isinstance(value, list) else ():
+        if all(isinstance(item, dict) and name in item for item in value):
+            return [str(item[name]) for item in value]
     return record.strings(field)

@@ -12,10 +12,11 @@ if TYPE_CHECKING:
 
 
 class Prediction(NamedTuple):
-    """One document's phrases as written, and its facet values, each best first."""
+    """One document's phrases as written, its facet values and the IDs of its categories, each best first."""
 
     phrases: list[str]
     facets: list[str]
+    categories: list[str]
     longer: Mapping[int, list[str]]
     """For each cut-off above the extractor's `top`, the phrases that it gives when asked for that many."""
 
@@ -34,6 +35,7 @@ class Predictor:
             Prediction(
                 [phrase.text for phrase in found.keyphrases],
                 found.facets,
+                [category.id for category in found.categories],
                 {top: [phrase.text for phrase in longer[top][row].keyphrases] for top in longer},
             )
             for row, found in enumerate(self._extractor.analyze(documents))
@@ -46,7 +48,9 @@ def join(
     """Pair each record's labels with the prediction of the same ID."""
     by_id: dict[str, Prediction] = {}
     for record in predictions:
-        prediction = Prediction(phrases(record, "keyphrases"), record.strings("facets"), {})
+        prediction = Prediction(
+            phrases(record, "keyphrases"), record.strings("facets"), phrases(record, "categories"), {}
+        )
         if by_id.setdefault(record.id, prediction) != prediction:
             raise record.error(f"an earlier prediction has the ID {record.id!r} too")
     for labels, record in labelled:

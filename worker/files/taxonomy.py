@@ -8,17 +8,18 @@ from worker.files.reader import read_records
 
 
 def read_taxonomy(path: Path) -> Taxonomy:
-    """Read lines such as `Heating > Boilers: combi; flue`, or records with `name` and `examples`."""
+    """Read lines such as `Heating > Boilers: combi, flue`, or records with `name` and `examples`."""
     examples: dict[str, list[str]] = {}
     for record in read_records([path], ["name"], ["examples"], plain="lines"):
-        name, _, phrases = str(record.data.get("name") or "").partition(":")
+        name = str(record.data.get("name") or "")
+        if "examples" not in record.data:
+            name, _, record.data["examples"] = name.partition(":")
         if not name.startswith("#"):
-            own = [phrases, *record.strings("examples")]
             try:
-                Taxonomy.of({name: own})
+                Taxonomy.of({name: []})
             except OptionError as error:
                 raise record.error(str(error)) from None
-            examples.setdefault(name, []).extend(filter(None, own))
+            examples.setdefault(name, []).extend(record.strings("examples"))
     if not examples:
         raise InputError(f"{path} names no category")
     return Taxonomy.of(examples)

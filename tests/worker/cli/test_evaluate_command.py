@@ -56,3 +56,21 @@ def test_facets_are_scored_against_subjects(command, tmp_path):
         command("evaluate", "all.jsonl", "--facets", "--predictions", "all.jsonl", "--json").stdout
     )
     assert (row["coverage"], row["agreement"]) == pytest.approx((1, 0.6))
+
+
+def test_categories_are_scored_against_names_at_any_level(command, tmp_path):
+    texts = {
+        "Federer wins the Wimbledon final in five sets": "sports",
+        "Nadal serves his way into the tennis semifinal": "Golf; Politics",
+        "A recipe for chocolate cake with vanilla frosting": "Food and Drink",
+        "Coming soon": "Travel",
+    }
+    write(
+        tmp_path / "gold.jsonl", [{"id": text, "text": text, "categories": it} for text, it in texts.items()]
+    )
+    (tmp_path / "found.jsonl").write_text(command("extract", "gold.jsonl").stdout)
+    for source in ([], ["--predictions", "found.jsonl"]):
+        [row] = json.loads(command("evaluate", "gold.jsonl", "--categories", "--json", *source).stdout)
+        assert (row["first_right"], row["any_right"], row["uncategorized"]) == (0.5, 0.5, 0.25)
+    write(tmp_path / "typo.jsonl", [{"text": "Tennis", "categories": ["Sprots"]}])
+    assert "did you mean 'Sports'" in command("evaluate", "typo.jsonl", "--categories", status=2).stderr
