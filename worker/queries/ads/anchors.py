@@ -45,4 +45,4 @@ def _anchors() -> Vectors:
     """The models of all languages share the space of the bundled one."""
     from kp_core.model import Model  # It imports numba, which most commands do without.
 
-    return unit(Model.bundled().analyzer.vectors[1::_STEP][:_COUNT])
+    return unit(Model.bundled().analyzer.topic_vectors[1::_STEP][:_COUNT])
