@@ -8,17 +8,12 @@ import base64
 import hashlib
 import zlib
 from collections.abc import Mapping
-from contextlib import suppress
 from typing import Any, NamedTuple
 
 from kp_core.errors import OptionError
 from worker import jsonio
-from worker.cluster.gateway import path
-from worker.cluster.indices import within
-from worker.errors import BlockedError, RequestError
 from worker.queries.site import Site
 
-_KEEP_ALIVE = "5m"
 _MOST_CURSOR_BYTES = 1_000_000
 _WINDOW = 10_000  # The engines' limit on `from` plus `size`.
 # Hits of different shards can tie on both. `_shard_doc` would part them, but OpenSearch 2 lacks it.
@@ -55,7 +50,7 @@ def later_page(site: Site, body: Mapping[str, Any], size: int, cursor: str) -> P
     offset, snapshot, after, shown = _decode(cursor)
     room = min(size + len(shown) + 1, _WINDOW - offset)
     start = {"search_after": after} if after else {"from": offset}
-    answer = _search_snapshot(site, {**body, **start, "sort": _ORDER, "size": room}, snapshot)
+    answer = site.snapshots.search(site.indices, {**body, **start, "sort": _ORDER, "size": room}, snapshot)
     fetched, hits, passed = answer["hits"]["hits"], list[dict[str, Any]](), list[dict[str, Any]]()
     earlier = set(shown)
     for hit in fetched:
@@ -71,33 +66,6 @@ def later_page(site: Site, body: Mapping[str, Any], size: int, cursor: str) -> P
     behind = {_digest(hit) for hit in passed if hit["sort"][:2] != [score, number]}
     shown = sorted({*shown, *map(_digest, hits)} - behind)
     return Page(answer, hits, _encode(_Cursor(0, answer["pit_id"], [score, number - 1], shown)))
-
-
-def _search_snapshot(site: Site, body: Mapping[str, Any], snapshot: str) -> Any:
-    """If the snapshot has expired, a new one takes its place."""
-    # A cursor comes from outside, so its snapshot may be of any index, and lack the alias's filter.
-    body = {**body, "query": within(site.indices, body["query"])}
-
-    def search(snapshot: str) -> Any:
-        asked = {**body, "pit": {"id": snapshot, "keep_alive": _KEEP_ALIVE}}
-        return site.cluster.request("POST", "/_search", asked, allow_partial_search_results=False)
-
-    if snapshot:
-        with suppress(RequestError, BlockedError):
-            return search(snapshot)
-    return search(_open_snapshot(site))
-
-
-def _open_snapshot(site: Site) -> str:
-    readable = [index.name for index in site.indices if index.is_readable]
-    name = ",".join(readable) if 0 < len(readable) < len(site.indices) else site.config.name
-    if site.cluster.engine.is_opensearch:
-        target = path(name, "_search", "point_in_time")
-        opened = site.cluster.request(
-            "POST", target, keep_alive=_KEEP_ALIVE, allow_partial_pit_creation=False
-        )
-        return str(opened["pit_id"])
-    return str(site.cluster.request("POST", path(name, "_pit"), keep_alive=_KEEP_ALIVE)["id"])
 
 
 def _digest(hit: Mapping[str, Any]) -> str:

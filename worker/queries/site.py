@@ -11,6 +11,7 @@ from worker.cluster.blocks import ask_around_blocks
 from worker.cluster.gateway import Cluster, path
 from worker.cluster.indices import Index, describe, search_readable
 from worker.cluster.layout import Layouts
+from worker.cluster.snapshots import Snapshots
 from worker.configuration import load_settings
 from worker.enriching.extractors import Extractors
 from worker.errors import NotFoundError, SettingsError
@@ -29,6 +30,7 @@ class Site:
         self.settings = settings
         self.config = settings.index(index)
         self.cluster = Cluster(settings)
+        self.snapshots = Snapshots(self.cluster, self.config.name)
         self._described = list[Index](), Layouts((), self.config), -math.inf
         self._field_types = dict[str, set[str]](), -math.inf
         self._extractors = Extractors(settings, in_background=True)

@@ -115,4 +115,7 @@ def _just_before(period: Period) -> Period:
     start, end = period.start, period.end or datetime.now(UTC).replace(microsecond=0)
     if not start or start >= end or end - start > start - datetime.min.replace(tzinfo=UTC):
         raise OptionError(f"no period of the same length comes just before {period}: give `before` as well")
+    if all(it == datetime(it.year, it.month, 1, tzinfo=UTC) for it in (start, end)):  # Whole months.
+        year, month = divmod(2 * (12 * start.year + start.month) - (12 * end.year + end.month) - 1, 12)
+        return Period(start.replace(year=year, month=month + 1), start)
     return Period(start - (end - start), start)

@@ -138,6 +138,7 @@ def test_trending_can_be_narrowed_and_needs_a_date(site, site_env):
         narrowed.total == queries.search(site, "fire", filters={"section": "home", "date": "2001-12"}).total
     )
     assert find_trending(site, period="2001").values == []
+    assert find_trending(site, period="2002-02..2002-03").before == "2001-12-01..2002-01-31"
     with pytest.raises(SettingsError, match="KP_FILTER_FIELDS"):
         find_trending(Site(settings_of(site_env, filter_fields="section")))
     with pytest.raises(OptionError, match="before"):

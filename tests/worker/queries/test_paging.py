@@ -75,6 +75,12 @@ def test_later_pages_keep_to_the_alias_and_pass_over_a_closed_index(search, site
     assert sorted(ids(pages(Site(settings_of(site_env, index=f"{index}-public")), size=2))) == [*"12345"]
 
 
+def test_many_readers_share_a_few_snapshots(search, index, pumps):
+    cursor = queries.search(pumps).next
+    assert len({(*ids([queries.search(pumps, cursor=cursor)]),) for _ in range(30)}) == 1
+    assert search.get(f"{index}/_stats/search")["_all"]["total"]["search"]["open_contexts"] <= 3 * 12
+
+
 def test_a_damaged_cursor_is_refused(pumps):
     cursor = queries.search(pumps).next
     for wrong in ({"cursor": cursor[:-12]}, {"cursor": "é"}, {"cursor": cursor, "offset": 10}):
