@@ -60,7 +60,7 @@ class Bench:
         return max(least, round(count * self.scale))
 
     def path(self, corpus: str) -> Path:
-        """The file of `inspec`, `duc2001`, `semeval2010`, `500n` or `wikipedia`."""
+        """The file of a corpus, such as `inspec`."""
         for path in (self.data / f"{corpus}.jsonl.gz", self.data / f"{corpus}.jsonl"):
             if path.exists():
                 return path

@@ -22,7 +22,7 @@ def load_pages(site: Site, documents: Iterable[dict[str, str]]) -> list[str]:
             value = stored.encode(found, stored.stamp(recipe, text))
             lines += [
                 {"index": {"_id": it["id"]}},
-                {"title": it["title"], "text": it["text"], "_keyphrases": value},
+                {name: it[name] for name in it if name != "id"} | {"_keyphrases": value},
             ]
             keys += value["phrases"]
         assert not any("error" in item for item in cluster.bulk(lines, site.config.name))
