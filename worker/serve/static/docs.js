@@ -1,5 +1,6 @@
 // A reference drawn from openapi.json, with a form to try each endpoint.
 
+import { headers } from "./api.js";
 import { byId, element, fill, note } from "./dom.js";
 
 const spec = await (await fetch("openapi.json")).json();
@@ -21,37 +22,62 @@ function parametersOf({ parameters = [], requestBody }) {
   return Object.entries(properties).map(([name, schema]) => ({ name, schema, required: required.includes(name) }));
 }
 
+// A field's value as the API takes it in a JSON body.
+function valueOf({ value, schema }) {
+  const { type } = plain(schema);
+  return type === "string" ? value : ["integer", "number"].includes(type) ? Number(value) : JSON.parse(value);
+}
+
 async function send(path, method, form, output) {
-  const given = [...form.querySelectorAll("input")].filter((input) => input.value);
-  const typed = (input) => (input.name === "sources" ? JSON.parse(input.value) : input.value);
-  const pairs = given.map((input) => [input.name, input.type === "number" ? input.valueAsNumber : typed(input)]);
-  const token = byId("token").value.trim();
-  const headers = { "content-type": "application/json", ...(token && { authorization: `Bearer ${token}` }) };
-  const body = method === "post" ? JSON.stringify(Object.fromEntries(pairs)) : undefined;
-  const target = body || !pairs.length ? path : `${path}?${new URLSearchParams(pairs)}`;
-  const answer = await fetch(`.${target}`, { method, headers, body });
-  fill(output, `${method.toUpperCase()} ${target}: ${answer.status}\n${JSON.stringify(await answer.json(), null, 2)}`);
+  const given = [...form.elements].filter(({ name, value }) => name && value);
+  const body = method === "post" ? JSON.stringify(Object.fromEntries(given.map((each) => [each.name, valueOf(each)]))) : undefined;
+  const target = body || !given.length ? path : `${path}?${new URLSearchParams(given.map(({ name, value }) => [name, value]))}`;
+  fill(output, `${method.toUpperCase()} ${target}: waiting…`);
+  const answer = await fetch(`.${target}`, { method, headers: headers(byId("token").value), body });
+  const isJson = answer.headers.get("content-type") === "application/json";
+  const shown = isJson ? JSON.stringify(await answer.json(), null, 2) : await answer.text();
+  fill(output, `${method.toUpperCase()} ${target}: ${answer.status}\n${shown}`);
+}
+
+// A body's text and its JSON may have several lines.
+function field({ name, schema, required }, isInBody) {
+  const { type, enum: choices = type === "boolean" && ["true", "false"] } = plain(schema);
+  const properties = { name, schema, required, ariaLabel: name };
+  if (choices) return element("select", properties, ["", ...choices].map((choice) => new Option(choice)));
+  if (isInBody && (name === "text" || type === "array")) return element("textarea", properties);
+  const kind = ["integer", "number"].includes(type) ? "number" : "text";
+  return element("input", { ...properties, type: kind, step: "any", placeholder: String(schema.default ?? "") });
+}
+
+function row(parameter, isInBody) {
+  const { name, schema, required } = parameter;
+  const add = ({ target }) => target.insertAdjacentElement("beforebegin", field(parameter, isInBody)).focus();
+  const isRepeatable = !isInBody && plain(schema).type === "array";
+  return element(
+    "div",
+    { className: "parameter" },
+    element("code", {}, name),
+    element(
+      "div",
+      {},
+      field(parameter, isInBody),
+      isRepeatable && element("button", { type: "button", className: "chip", onclick: add }, `Another ${name}`),
+    ),
+    element("small", {}, `${typeName(schema)}${required ? ", required" : ""}. ${schema.description ?? ""}`),
+  );
 }
 
 function endpoint(path, method, operation) {
   const output = element("pre", {}, shape(operation.responses[200].content["application/json"].schema));
-  const row = ({ name, schema, required }) => {
-    const type = ["integer", "number"].includes(plain(schema).type) ? "number" : "text";
-    return element(
-      "label",
-      {},
-      element("code", {}, name),
-      element("input", { name, type, step: "any", required, placeholder: String(schema.default ?? "") }),
-      element("small", {}, `${typeName(schema)}${required ? ", required" : ""}. ${schema.description ?? ""}`),
-    );
-  };
-  const form = element("form", {}, parametersOf(operation).map(row), element("button", { className: "primary" }, "Send"));
+  const rows = parametersOf(operation).map((parameter) => row(parameter, method === "post"));
+  const form = element("form", {}, rows, element("button", { className: "primary" }, "Send"));
   form.onsubmit = (event) => {
     event.preventDefault();
     send(path, method, form, output).catch((error) => fill(output, error.message));
   };
   const heading = element("h1", {}, element("code", {}, `${method.toUpperCase()} ${path}`));
-  return element("section", { className: "card" }, heading, note(operation.description), element("div", {}, form, output));
+  const properties = { id: `try-${operation.operationId}`, className: "card" };
+  return element("section", properties, heading, note(operation.description), element("div", {}, form, output));
 }
 
 fill(
