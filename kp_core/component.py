@@ -1,6 +1,7 @@
 """kp_core as a spaCy pipeline component: `nlp.add_pipe("kp_enrich")` fills `doc._.keyphrases`."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -30,6 +31,8 @@ class KeyphraseComponent:
         self.extractor = Extractor(model, **options)
         Doc.set_extension("keyphrases", getter=_phrases, force=True)
         Doc.set_extension("facets", getter=lambda doc: [*_stored(doc, "facets")], force=True)
+        for name in ("categories", "sensitive"):
+            Doc.set_extension(name, getter=partial(_stored, name=name), force=True)
 
     def __call__(self, doc: Doc) -> Doc:
         return next(self.pipe([doc]))
@@ -43,6 +46,8 @@ class KeyphraseComponent:
                 doc.user_data[_STORED] = {
                     "keyphrases": [[*phrase] for phrase in result.keyphrases],
                     "facets": result.facets,
+                    "categories": {it.lineage[-1].path: it.score for it in result.categories},
+                    "sensitive": None if result.sensitive is None else [it.name for it in result.sensitive],
                     "spans": [[span.key, span.start, span.end] for span in result.spans or ()],
                 }
                 yield doc

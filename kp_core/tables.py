@@ -69,7 +69,9 @@ def intern(slots: Array, rows: Array, count: int, key: Hash) -> int:
 def build(rows: Array, slots_per_row: float = 1.5) -> Array:
     """A read-only table of structured rows with distinct `key`s. Earlier rows are found sooner."""
     table = np.zeros(int(len(rows) * slots_per_row) + 2, rows.dtype)
-    table[_slots(rows["key"].copy(), np.zeros(len(table), [("key", "u8")]))] = rows
+    slots = _slots(rows["key"].copy(), np.zeros(len(table), [("key", "u8")]))
+    for name in rows.dtype.names:  # Whole rows would bring their padding, which holds stray bytes.
+        table[name][slots] = rows[name]
     return frozen(table)
 
 

@@ -53,6 +53,15 @@ def run(bench: Bench) -> Iterator[Row]:
         yield Row(f"{name}: any category right", ours.any_right, "share")
         yield Row(f"{name}: no category", ours.uncategorized, "share")
         yield Row(f"{name}: {ENCODER}", len(records) / (end - start), "documents/s")
+    own = Taxonomy.of({record["section"]: [] for record in short})
+    found = Extractor(taxonomy=own).analyze(map(Fields().document, short))
+    pairs = (
+        ([record["section"]], [it.id for it in each.categories])
+        for record, each in zip(short, found, strict=True)
+    )
+    yield Row(
+        "Headlines, by section names alone: first right", category_quality(pairs, own).first_right, "share"
+    )
     yield from _sensitive(extractor, short, bench.corpus("sections", "dev"))
 
 

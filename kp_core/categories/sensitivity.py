@@ -23,7 +23,7 @@ _STRENGTHS = (0.0, 0.12, 0.42, 1.0)
 _SMOOTHING_WORDS = 12
 """Added to the length of each text, so that one word does not rule a very short one."""
 _BIAS, _BY_SHARE, _BY_SENSITIVE, _BY_HARMLESS = -6.9, 29.5, 10.2, -3.7
-"""A logistic regression; docs/categories.md says what it was fitted on."""
+"""A logistic regression; docs/quality.md says what it was fitted on."""
 _FURTHER_TOPIC = 0.5
 """A further topic is named if its words have this share of the strength of the first one's."""
 

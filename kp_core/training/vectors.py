@@ -1,6 +1,6 @@
 """Word vectors, distilled from a sentence encoder so that nothing but a table is needed to serve them."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from importlib import import_module
 
 import numpy as np
@@ -12,43 +12,33 @@ from kp_core.tables import frozen
 from kp_core.training.draft import Draft
 from kp_core.training.vocabulary import share_with_plurals
 
-ENCODER = "Xenova/all-MiniLM-L6-v2"
-"""The ONNX export of sentence-transformers/all-MiniLM-L6-v2."""
+ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 MOST_WORDS = 2**16 - 1
-_BATCH = 256
+_BATCH_PIECES = 2048
 
 
 def encode(texts: Sequence[str]) -> Array:
-    """float32 [texts, 384]: the encoder's vector of each text, of length 1. Downloads the encoder."""
-    download = import_module("huggingface_hub").hf_hub_download
-    tokenizer = import_module("tokenizers").Tokenizer.from_file(download(ENCODER, "tokenizer.json"))
-    session = import_module("onnxruntime").InferenceSession(download(ENCODER, "onnx/model.onnx"))
-    tokenizer.padding = None
-
-    def run(ids: Array) -> Array:
-        inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        return session.run(None, inputs)[0]
-
-    return _in_batches([found.ids for found in map(tokenizer.compile().encode, texts)], run)
+    """`encode_with` the encoder that teaches the English word vectors."""
+    return encode_with(ENCODER, texts)
 
 
 def encode_with(name: str, texts: Sequence[str]) -> Array:
-    """As `encode`, by any sentence encoder that `transformers` loads and whose vector is its tokens' mean."""
+    """float32 [texts, width]: each text's unit vector by a sentence encoder, which is downloaded."""
     torch, transformers = import_module("torch"), import_module("transformers")
     model = transformers.AutoModel.from_pretrained(name).eval()
-    pieces = transformers.AutoTokenizer.from_pretrained(name)([*texts])["input_ids"]
+    pieces = transformers.AutoTokenizer.from_pretrained(name)([*texts], truncation=True)["input_ids"]
+    lengths, vectors = (
+        np.array([*map(len, pieces)]),
+        np.empty((len(texts), model.config.hidden_size), np.float32),
+    )
     with torch.inference_mode(), torch.autocast("cpu"):
-        return _in_batches(pieces, lambda ids: model(torch.from_numpy(ids))[0].float().numpy())
-
-
-def _in_batches(pieces: Sequence[Sequence[int]], run: Callable[[Array], Array]) -> Array:
-    """The mean of what `run` gives each text's word pieces. Texts of one length need no padding."""
-    lengths, found = np.array([*map(len, pieces)]), dict[int, Array]()
-    for length in np.unique(lengths):
-        rows = np.flatnonzero(lengths == length)
-        for batch in np.array_split(rows, -(-len(rows) // _BATCH)):
-            found.update(zip(batch, run(np.array([pieces[row] for row in batch])).mean(axis=1), strict=True))
-    return normalised(np.array([found[row] for row in range(len(pieces))]))
+        for length in np.unique(lengths):  # Texts of one length need no padding.
+            rows = np.flatnonzero(lengths == length)
+            for batch in np.array_split(rows, -(-len(rows) * length // _BATCH_PIECES)):
+                vectors[batch] = (
+                    model(torch.tensor([pieces[row] for row in batch]))[0].float().mean(1).numpy()
+                )
+    return normalised(vectors)
 
 
 def add_vectors(draft: Draft, encoded: Mapping[str, Array]) -> tuple[Array, list[str]]:

@@ -10,5 +10,6 @@ def test_spacy_finds_the_component_and_it_agrees_with_the_library(extractor):
     doc, empty = nlp.pipe([TEXT, ""])
     assert [phrase[:3] for phrase in doc._.keyphrases] == extractor.extract(TEXT)[:2]
     assert [chunk.text for chunk in doc._.keyphrases[0].chunks] == ["Heat pumps", "heat pump"]
+    assert (doc._.sensitive, empty._.sensitive) == ([], None) and doc._.categories
     assert (doc._.facets[0], empty._.keyphrases) == ("heat pump", [])
     assert Doc(nlp.vocab).from_bytes(nlp(TEXT).to_bytes())._.keyphrases[0].key == "heat pump"

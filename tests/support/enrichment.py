@@ -63,6 +63,8 @@ def _agrees(value, fresh):
         "scores": [it.score for it in fresh.keyphrases],
         "facets": fresh.facets,
         "facet_labels": fresh.facet_labels,
+        "sensitive": ["unchecked"] if fresh.sensitive is None else [it.id for it in fresh.sensitive],
+        "categories": [topic.id for it in fresh.categories for topic in it.lineage],
         "status": fresh.status,
         "model": fresh.model,
     }
