@@ -83,7 +83,7 @@ class Model:
             boilerplate = NO_BOILERPLATE
             if "boilerplate.npy" in manifest["files"]:
                 boilerplate = _map(folder, manifest, BOILERPLATE)["boilerplate"]
-            if _has_no_analyzer(info):
+            if _has_no_analyzer(info) or manifest["id"] == format1.BUNDLED_ID:
                 analyzer = cls.bundled().analyzer
             elif manifest["format"] == 1:
                 arrays = format1.migrate(_map(folder, manifest, format1.LAYOUT), info["topics"])

@@ -12,6 +12,9 @@ from kp_core.compiled import Array
 from kp_core.model.parts import NO_SENSITIVE_WORDS, NO_VECTORS, Layout
 from kp_core.tables import frozen
 
+BUNDLED_ID = "en-fc354e4b4855"
+"""The first release's own model. A copy takes today's analyzer, as the models trained from it do."""
+
 _WORD = [
     ("key", "u8"),
     ("traits", "u2"),

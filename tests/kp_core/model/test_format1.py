@@ -55,7 +55,9 @@ def test_a_model_keeps_its_id_its_corpus_and_most_of_its_phrases(name, first_rel
 
 def test_an_english_model_gains_todays_analyzer_and_finds_its_own_terms(first_release):
     model = Model.load(first_release[0] / "en")
-    assert model.analyzer is Model.bundled().analyzer
+    assert (
+        model.analyzer is Model.load(first_release[0] / "bundled-copy").analyzer is Model.bundled().analyzer
+    )
     (result,) = Extractor(model).analyze([Document.of("Yasser Arafat met the Department of Justice.")])
     assert {p.key for p in result.keyphrases} == {"yasser arafat", "department of justice"}
     scores = [{p.key: p.score for p in Extractor(each).extract(TEXTS["en"][1])} for each in (model, None)]

@@ -114,18 +114,14 @@ def test_from_the_first_release_to_format_2(search, index, kp, stages, monkeypat
 
     assert f"{index}: 33 documents rewritten" in kp("upgrade").stdout
     assert facets(search, index) == dashboard and answers(pipeline.settings) == ours
-    assert (
-        count("ok") == 0
-        and state() == owners
-        and "--drop-old-names" in findings()[1][0]
-        and not findings()[0]
-    )
+    assert count("ok") == 0 and state() == owners
+    assert "--drop-old-names" in findings()[1][0] and not findings()[0]
     assert all(
         it.keys() & {"keyphrases", "_keyphrases"} == {"_keyphrases"} for it in search.sources(index).values()
     )
-    enriched = pipeline.queue.documents["enriched"]
-    pipeline.catch_up()
-    assert pipeline.queue.documents["enriched"] == enriched
+    pipeline.backfill()
+    assert all("sensitive" in it["_keyphrases"] for it in search.sources(index).values())
+    assert state() == owners
 
     # A new index joins the upgraded one, and at last the old names go.
     search.create(f"{index}-new", PUMPS, aliases={f"{index}-both": {}})
