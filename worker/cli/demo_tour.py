@@ -8,10 +8,12 @@ from typing import Any
 
 import click
 
+from kp_core import Taxonomy
 from kp_core.errors import InputError
 from worker.cli.output import plain
 from worker.cli.tables import table
 from worker.cluster.gateway import Cluster, path
+from worker.cluster.stored import sensitive as stored_sensitive
 from worker.demo import articles
 from worker.demo.deployment import INDEX, Deployment
 from worker.errors import NotFoundError
@@ -26,6 +28,7 @@ _NEW_STORY = {
     "household energy bills to a record. Installers say that a heat pump with rooftop solar panels can halve "
     "heating costs, but warn of a shortage of trained electricians.",
 }
+_BAD_NEWS = "Dozens killed as an airline's flight crashes. Rescuers found bodies in the wreck of the plane."
 
 
 def heading(text: str) -> None:
@@ -65,7 +68,7 @@ def enrich(deployment: Deployment, documents: Iterable[articles.Article]) -> Non
 
 
 def show_results(deployment: Deployment) -> None:
-    """Print some documents' phrases, and a terms facet over all of them."""
+    """Print some documents' phrases and topics, and a terms facet over all of them."""
     facet = {"terms": {"field": "keyphrases.facets", "size": 12}}
     answer = deployment.cluster.search(INDEX, {"size": 5, "aggs": {"facet": facet}})
     heading("Keyphrases, as stored in the index")
@@ -88,13 +91,17 @@ def show_live_write(deployment: Deployment) -> None:
 
 
 def show_ads(deployment: Deployment) -> None:
-    """Load the sample ads, and match them in both directions."""
+    """Load the sample ads, match them in both directions, and show what withholds one."""
     heading(f"$ kp-enrich ads load {articles.SAMPLE_ADS.name}")
     deployment.run("ads", "load", str(articles.SAMPLE_ADS))
-    heading(f"$ kp-enrich ads match {_NEW_ID}")
-    deployment.run("ads", "match", _NEW_ID)
-    heading("$ kp-enrich ads pages home-loans --size 3")
-    deployment.run("ads", "pages", "home-loans", "--size", "3")
+    for arguments in (
+        ["explain", _NEW_ID],
+        ["explain", "--text", _BAD_NEWS],
+        ["pages", "tennis-shop", "--size", "3"],
+        ["context", _NEW_ID],
+    ):
+        heading("$ kp-enrich ads " + " ".join(f'"{it}"' if " " in it else it for it in arguments))
+        deployment.run("ads", *arguments)
 
 
 def stay_up(deployment: Deployment, port: int, settings: Settings) -> None:
@@ -120,3 +127,13 @@ def _show_phrases(hits: Iterable[dict[str, Any]]) -> None:
         click.secho(plain(textwrap.shorten(opening, 96, placeholder=" ...")), dim=True)
         phrases = ", ".join(stored["phrases"][:6]) or f"(no phrases: {stored['status']})"
         click.echo(f"    {plain(phrases)}")
+        click.echo(f"    {_topics(stored)}")
+
+
+def _topics(value: dict[str, Any]) -> str:
+    paths = value["category_names"]
+    deepest = [it for it in paths if not any(other.startswith(f"{it} > ") for other in paths)]
+    if (sensitive := stored_sensitive(value)) is None:
+        return "Categories: none. Sensitive: not checked"
+    topics = "; ".join(Taxonomy.sensitive()[it].name for it in sensitive)
+    return f"Categories: {'; '.join(deepest) or 'none'}. Sensitive: {topics or 'no'}"

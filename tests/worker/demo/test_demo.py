@@ -16,7 +16,10 @@ def test_the_demo_enriches_the_news_and_leaves_nothing_behind(command):
     assert "new south wales" in shown
     assert re.search(r"afghanistan +\d\d", shown)
     assert re.search(r"after it was indexed\nHeat pump subsidy doubled\n.*heat pump", shown)
-    assert re.search(r"ads match new-story\n(.*\n){2} heat-pumps ", shown)
+    assert re.search(r"ads explain new-story\nCategories: \w.*\nSensitive: no\n(.*\n){2} heat-pumps ", shown)
+    assert re.search(r"gas-plans .* negative keyword subsidies", shown)
+    assert re.search(r"cheap-flights .* The page is sensitive: Death", shown)
+    assert re.search(r"tennis \w+ ≈ ", shown) and '"cattax":9' in shown
     ports = set(re.findall(r"127\.0\.0\.1:(\d+)", shown))
     assert len(ports) == 2
     for port in ports:

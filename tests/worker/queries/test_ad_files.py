@@ -128,6 +128,14 @@ def test_an_export_gives_an_ad_for_each_ad_group(tmp_path, separator, encoding):
     ]
 
 
+def test_negative_keywords_are_not_lost_to_the_spelling_of_a_name(tmp_path, caplog):
+    rows = [keyword("Café", "tea", "Broad"), keyword("CAFE\u0301", "iced", "Negative", Campaign="air")]
+    rows += [keyword("", "free", "Campaign negative", Campaign="Ari")]
+    [_, ad] = read(tmp_path, "a.csv", export(rows))
+    assert (ad.id, ad.negative_keywords) == ("Air/Café", ["iced"])
+    assert "but no keywords: 'Ari'" in caplog.text
+
+
 def test_the_order_of_rows_and_files_makes_no_difference(tmp_path):
     def summary(entries):
         ads = [it for it in entries if isinstance(it, Ad)]

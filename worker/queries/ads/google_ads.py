@@ -3,7 +3,9 @@
 Each ad group becomes one ad. A campaign's negative keywords become a list that its ads share.
 """
 
+import logging
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -29,6 +31,8 @@ _IS_RUNNING = dict.fromkeys(("", "enabled", "active", "eligible"), True) | dict.
 _BLANKS = ("[]", "-", "--")
 _ACCOUNT_LIST = "Account negatives"
 
+log = logging.getLogger(__name__)
+
 
 @dataclass
 class _AdGroup:
@@ -37,6 +41,8 @@ class _AdGroup:
     bid: float | None = None
     keywords: dict[str, float | None] = field(default_factory=dict)
     """Each with its own bid, if it has one."""
+    has_keywords: bool = False
+    """Paused ones count too."""
     negatives: list[str] = field(default_factory=list)
     url: str = ""
     creatives: list[tuple[str, str] | None] = field(default_factory=list)
@@ -57,14 +63,15 @@ class Export:
         """By name, the origin and keywords of each list."""
         self._campaign_lists: defaultdict[str, set[str]] = defaultdict(set)
         self._stopped_campaigns: set[str] = set()
-        self._has_keywords = False
+        self._spellings: dict[tuple[str, str], str] = {}
 
     def add(self, record: Record) -> None:
         """Rows for locations, audiences, extensions and the like are passed over."""
         if "keywords" in record.data:
             raise record.error("this is an ad, but the file's first record has no keywords")
         record = record._replace(data={name: it for name, it in record.data.items() if it not in _BLANKS})
-        campaign, name = cells.text(record, "Campaign"), cells.text(record, "Ad Group")
+        campaign = self._name(record, "Campaign")
+        name, shared = self._name(record, "Ad Group", campaign), self._name(record, "Shared set name")
         group = None
         if not _is_running(record, "Campaign Status"):
             self._stopped_campaigns.add(campaign)
@@ -74,8 +81,8 @@ class Export:
             group = self._groups.setdefault((campaign, name), _AdGroup(cells.origin(record)))
             group.is_running &= _is_running(record, "Ad Group Status")
         if cells.text(record, "Keyword"):
-            self._add_keyword(record, campaign, group)
-        elif shared := cells.text(record, "Shared set name"):
+            self._add_keyword(record, campaign, group, shared)
+        elif shared:
             if campaign and _is_running(record) and _lists_keywords(record):
                 self._campaign_lists[campaign].add(shared)
         elif group and (headline := _first(record, _HEADLINES)):
@@ -86,18 +93,32 @@ class Export:
             group.bid = cells.amount(record, "Max CPC")
 
     def entries(self) -> Iterator[Entry]:
-        if (self._groups or self._campaign_lists or _ACCOUNT_LIST in self._lists) and not self._has_keywords:
-            raise InputError("the export has only negative keywords: load it with the keywords they apply to")
+        campaigns = {campaign for (campaign, _), group in self._groups.items() if group.has_keywords}
+        if (self._groups or self._campaign_lists or _ACCOUNT_LIST in self._lists) and not campaigns:
+            raise InputError(
+                "the export has no keywords, or only negative keywords: load both kinds together"
+            )
+        idle = sorted(self._campaign_lists.keys() - campaigns)
+        idle += [
+            "/".join(names) for names, it in self._groups.items() if it.negatives and not it.has_keywords
+        ]
+        if idle:  # A Shopping campaign is like that, but so is a misspelt name.
+            log.warning("These have negative keywords, but no keywords: %s", ", ".join(map(repr, idle[:20])))
         for name, (origin, keywords) in self._lists.items():
             yield NegativeList(name, keywords, origin)
         for (campaign, name), group in self._groups.items():
             yield self._entry(campaign, name, group)
 
-    def _add_keyword(self, record: Record, campaign: str, group: _AdGroup | None) -> None:
+    def _name(self, record: Record, column: str, within: str = "") -> str:
+        """A name as it was first spelt, so that a negative keyword is not lost to a difference of case."""
+        name = cells.text(record, column)
+        loose = " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+        return self._spellings.setdefault((column + within, loose), name)
+
+    def _add_keyword(self, record: Record, campaign: str, group: _AdGroup | None, shared: str) -> None:
         keyword, is_negative = _keyword(record)
-        shared = cells.text(record, "Shared set name")
         if group and not (is_negative or shared):
-            self._has_keywords = True
+            group.has_keywords = True
             if _is_running(record):
                 group.keywords[keyword] = cells.amount(record, "Max CPC")
                 group.url = group.url or cells.text(record, "Final URL")
