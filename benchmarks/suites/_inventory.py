@@ -3,11 +3,14 @@
 import itertools
 import random
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from kp_core import Document
 from worker.cluster import mapping, stored
 from worker.cluster.gateway import path
 from worker.queries import Ad, Site
+
+_SHOP_WORDS = ("deals", "online", "cheap", "sale", "tickets", "gifts", "courses", "reviews")
 
 
 def load_pages(site: Site, documents: Iterable[dict[str, str]]) -> list[str]:
@@ -38,6 +41,15 @@ def inventory(keys: Sequence[str], count: int, first: int = 0) -> Iterator[Ad]:
         negatives = [chance.choice(keys).split()[-1] for _ in range(chance.choice([0, 0, 3]))]
         bid = round(chance.lognormvariate(0, 0.7) + 0.01, 2)
         yield Ad(str(number), keywords, negatives, bid, f"Ad {number}", f"https://example.com/{number}")
+
+
+def themed_inventory(keys: Sequence[str], count: int) -> Iterator[Ad]:
+    """Those ads with other keywords: broad ones from about one page, each with a word that shops add."""
+    for ad in inventory(keys, count):
+        chance = random.Random(ad.id)
+        first = chance.randrange(len(keys))
+        phrases = (" ".join(key.split()[-3:]) for key in keys[first : first + len(ad.keywords)])
+        yield replace(ad, keywords=[f"{it} {chance.choice(_SHOP_WORDS)}" for it in phrases])
 
 
 def _keyword(chance: random.Random, keys: Sequence[str]) -> str:

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from benchmarks.frame import Bench, Row
+from benchmarks.suites._ad_quality import encoder_rows
 from benchmarks.suites._peers import whole_text
 from kp_core import Extractor, Fields, Taxonomy
 from kp_core.categories.classifier import Tree
@@ -63,6 +64,7 @@ def run(bench: Bench) -> Iterator[Row]:
         "Headlines, by section names alone: first right", category_quality(pairs, own).first_right, "share"
     )
     yield from _sensitive(extractor, short, bench.corpus("sections", "dev"))
+    yield from encoder_rows(bench, extractor, ENCODER, _encode)
 
 
 def _sensitive(extractor: Extractor, test: Records, dev: Records) -> Iterator[Row]:

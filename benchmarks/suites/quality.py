@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from benchmarks.frame import Bench, Row
+from benchmarks.suites import _ad_quality
 from benchmarks.suites._peers import python_peers, rust_peers, whole_text
 from kp_core import Extractor, Fields
 from kp_core.evaluation import Tally, facet_quality
@@ -30,6 +31,7 @@ def run(bench: Bench) -> Iterator[Row]:
     facets = facet_quality((a["subjects"], each.facets) for a, each in zip(articles, found, strict=True))
     yield Row("Facets on Wikipedia", facets.coverage, "coverage", at_least=0.9)
     yield Row("Facets on Wikipedia", facets.agreement, "subject agreement", at_least=0.27)
+    yield from _ad_quality.rows(bench, extractor)
 
 
 def extractor_f1(extractor: Extractor, records: list[dict[str, Any]]) -> float:

@@ -16,6 +16,7 @@ from worker.queries.ads.targeting import read_targeting
 from worker.settings import Settings
 
 FLOORS = Floors(Settings.relevance_floor, Settings.similarity_floor, Settings.sense_floor)
+ANY = FLOORS._replace(relevance=0)
 WEIGHTS = {"air source heat pump": 0.8, "solar panel": 0.5, "installer": 0.4, "women's shoe": 0.3, "tea": 0.1}
 TEXT = "Installers fit <i>air source</i> heat pumps. One of them lost two lawsuits over a house fire."
 
@@ -141,6 +142,39 @@ def test_broad_keywords_match_in_meaning_and_say_why(extractor):
     assert 0 < match.relevance < FLOORS.relevance
     assert not fit_of(page, *(f'"{it}"' for it in keywords), *(f"[{it}]" for it in keywords)).matches
     assert not fit_of(page, "savings account", "mortgage refinance").matches
+
+
+@pytest.mark.parametrize(
+    ("keywords", "right", "wrong"),
+    [
+        (
+            ["spirits", "wine", "craft beer"],
+            "Sales of spirits rose, as drinkers chose premium spirits such as gin and aged whisky.",
+            "Team spirit won the match, said the coach. The players showed team spirit in defence.",
+        ),
+        (
+            ["apples", "fresh fruit", "pears"],
+            "The apple harvest is early, and orchards are pressing apples for cider.",
+            "Apple released a new laptop. Apple said that its software and processors are faster.",
+        ),
+        (
+            ["mouse", "keyboards", "computer accessories"],
+            "This wireless mouse pairs with any laptop, and the mouse has a USB receiver.",
+            "Mice with the mutant gene lived longer, and the mice grew fewer tumours, biologists found.",
+        ),
+    ],
+)
+def test_a_word_in_the_wrong_sense_is_no_match(extractor, keywords, right, wrong):
+    assert fit_of(page_of(extractor, right), *keywords).matches[0].kind == "broad"
+    found = fit_of(page_of(extractor, wrong), *keywords)
+    assert not found.matches and found.wrong_senses[0].keyword == keywords[0]
+    assert fit_of(page_of(extractor, wrong), f'"{keywords[0]}"', *keywords[1:], floors=ANY).matches
+
+
+def test_a_word_with_one_sense_is_not_doubted(extractor):
+    page = page_of(extractor, "Tennis is booming, and clubs teach tennis to children.")
+    for others in ([], ["[tennis]"], ["mortgage refinance", "savings account"]):
+        assert fit_of(page, "tennis", *others).matches[0].kind == "broad"
 
 
 CRIME, TERRORISM = "XtODT3", "8FD8nI"

@@ -15,7 +15,6 @@ import numpy as np
 import kp_core
 from worker.queries.ads import probes, store
 from worker.queries.ads.page import Page
-from worker.queries.ads.relevance import similarities
 from worker.queries.ads.targeting import read_targeting
 from worker.queries.site import Site
 
@@ -57,7 +56,7 @@ class HeldAds:
         """The ads that are close enough to a page in meaning, with similarity times bid, highest first."""
         if not self._ids or page.vector is None:
             return []
-        found = similarities(page, self._themes[page.language], floor - _ROUNDING)
+        found = self._themes[page.language] @ page.vector
         rows = np.flatnonzero(found >= floor - _ROUNDING)
         scores = found[rows] * self._bids[rows]
         return [(self._ids[rows[at]], float(scores[at])) for at in np.argsort(-scores, kind="stable")]

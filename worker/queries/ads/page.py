@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -13,7 +13,7 @@ from kp_core import Document
 from worker.cluster import layout, stored
 from worker.queries.ads.keywords import Terms
 from worker.queries.ads.negatives import Text
-from worker.queries.ads.vectors import Vectors, unit, vectors_of
+from worker.queries.ads.vectors import Vectors, vectors_of
 from worker.queries.site import Site
 
 MOST_PHRASES = 25
@@ -21,6 +21,13 @@ MOST_PHRASES = 25
 
 STORED_PARTS = ("phrases", "scores", "categories", "category_scores", "sensitive", "vector", "model", "stamp")
 """What ads read of our stored object."""
+_STORED_LENGTHS = (0, 114, 122, 127)
+_LENGTHS = (0, 1, 1, 0.85)
+"""A stored vector is longer the more its text says: about 122 for a headline, and 127 for an article.
+
+A vague text should draw no ads. An article's many words cancel each other's noise, which raises all its
+cosines, so it is scaled down for one floor to serve both.
+"""
 
 Value = Mapping[str, Any]
 """Our stored object, in the current format."""
@@ -44,7 +51,6 @@ class Page:
     value: Value
     document: Document
     extractor: "kp_core.Extractor"
-    _contexts: dict[str, Vectors] = field(default_factory=dict)
 
     @property
     def language(self) -> str:
@@ -68,9 +74,11 @@ class Page:
 
     @cached_property
     def vector(self) -> Vectors | None:
-        """What it is about. None if that is unknown."""
-        raw = stored.vector(self.value)
-        return unit(np.frombuffer(raw, np.int8)) if raw and self.phrases else None
+        """What it is about, with a length of at most one. None if that is unknown."""
+        raw = np.frombuffer(stored.vector(self.value), np.int8).astype(np.float32)
+        if not (self.phrases and (length := math.sqrt(raw @ raw))):
+            return None
+        return raw * np.float32(np.interp(length, _STORED_LENGTHS, _LENGTHS) / length)
 
     @cached_property
     def phrase_vectors(self) -> Vectors:
@@ -79,13 +87,6 @@ class Page:
     @cached_property
     def text(self) -> Text:
         return Text(self.document, self.extractor)
-
-    def context(self, term: str) -> Vectors:
-        """What the other words of its keyphrases are about; zeros if there are none."""
-        if term not in self._contexts:
-            others = " ".join(it for phrase in self.phrases for it in phrase.terms if it != term)
-            self._contexts[term] = vectors_of([others], self.extractor)[0]
-        return self._contexts[term]
 
 
 def pages_of(valued: Sequence[tuple[Value, Document]], extractor: "kp_core.Extractor") -> list[Page]:

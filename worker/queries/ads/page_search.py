@@ -12,7 +12,6 @@ from worker.cluster.layout import WORDS, Layout
 from worker.queries.ads.keywords import Keyword, Kind
 from worker.queries.ads.page import MOST_PHRASES
 from worker.queries.ads.targeting import Targeting
-from worker.queries.ads.vectors import Vectors, vectors_of
 
 Query = dict[str, Any]
 
@@ -23,7 +22,6 @@ _ANY_RANK = 0.2
 _BY_REPEAT = ((2, 0.28), (3, 0.3))
 """The cluster cannot look up the weight of a phrase that it knows only a word of. Until the page is read,
 usual figures stand in: for the first phrase, the first three or any, and for a second and third phrase."""
-_NEAR_CATEGORIES = 8
 _MOST_HINTS = 50
 
 _PLURALS = (
@@ -76,25 +74,19 @@ def indirect_strata(targeting: Targeting, extractor: "kp_core.Extractor") -> lis
 
     So a sample is spent mostly where the matches are.
     """
-    topics, vectors = _categories(extractor)
-    cosines = vectors @ targeting.theme
-    near = {topics[row]: max(float(cosines[row]), 0) for row in np.argsort(-cosines)[:_NEAR_CATEGORIES]}
-    likely = [*targeting.ad.categories] or [*{extractor.taxonomy.lineage(it)[0].id for it in near}]
+    [own] = extractor.categories(np.round(127 * targeting.theme[None]))
+    near = {topic.id: category.score for category in own for topic in category.lineage}
+    likely = [*targeting.ad.categories] or [category.lineage[0].id for category in own]
     words = " ".join([*{term for keyword in targeting.keywords for term in keyword.terms}][:_MOST_HINTS])
 
     def query(occurrence: str, layout: Layout) -> Query:
         field = layout.path("categories")
-        hints = [_guess({"term": {field: it}}, 10 * cosine) for it, cosine in near.items()]
+        hints = [_guess({"term": {field: it}}, 5 * score) for it, score in near.items()]
         hints.append({"match": {layout.names(WORDS)[0]: words}})
         place = {"bool": {occurrence: {"terms": {field: likely}}}}
         return {"bool": {"filter": [_enriched(layout), place], "should": hints}}
 
     return [Stratum(partial(query, occurrence)) for occurrence in ("filter", "must_not")]
-
-
-def _categories(extractor: "kp_core.Extractor") -> tuple[list[str], Vectors]:
-    topics = [*extractor.taxonomy]
-    return [it.id for it in topics], vectors_of([it.path for it in topics], extractor)
 
 
 def _enriched(layout: Layout) -> Query:

@@ -6,10 +6,11 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from kp_core.languages.senses import may_be_ambiguous
 from worker.queries.ads.keywords import Keyword, Kind, Terms
 from worker.queries.ads.page import Page
 from worker.queries.ads.targeting import Targeting
-from worker.queries.ads.vectors import Vectors
+from worker.queries.ads.vectors import unit
 from worker.queries.site import Site
 from worker.settings import Settings
 
@@ -17,9 +18,9 @@ SPREAD = 0.5
 """What is left of a weight when a broad keyword's words are in different phrases."""
 INDIRECT = Settings.relevance_floor
 """The relevance of a perfect match in meaning or by category: that of the weakest literal one."""
-PHRASE_SHARE = 0.25
-"""How much of a similarity comes from the page's nearest keyphrase. The rest is from the whole page."""
 
+_ONE_SUBJECT = 0.25
+"""Keywords with a lower cosine are on different subjects."""
 _MOST_REASONS = 3
 
 
@@ -63,8 +64,12 @@ def fit(page: Page, targeting: Targeting, floors: Floors) -> Fit:
     right: list[Match] = []
     wrong: list[Match] = []
     for row, keyword in enumerate(targeting.keywords):
-        if found := _literal(page, keyword, floors.relevance):
-            (right if sense(page, targeting, row) >= floors.sense else wrong).extend(found)
+        if not keyword.terms or not page.holders.keys() >= {*keyword.terms}:
+            continue
+        if sense(page, targeting, row) >= floors.sense:
+            right += _literal(page, keyword, floors.relevance)
+        else:  # However weak, the word would also make the page seem related.
+            wrong += _literal(page, keyword, 0)
     if right or wrong:
         return Fit(_one_a_phrase(right), _one_a_phrase(wrong))
     return Fit(_related(page, targeting, floors.similarity), [])
@@ -78,33 +83,33 @@ def is_literal(matches: Sequence[Match]) -> bool:
     return matches[0].kind not in (Kind.RELATED, Kind.CATEGORY)
 
 
-def similarities(page: Page, themes: Vectors, floor: float = -1) -> Vectors:
-    """How close each theme is to the page in meaning, from -1 to 1. One under `floor` is not exact."""
-    if page.vector is None:
-        return np.zeros(len(themes), np.float32)
-    found = themes @ page.vector * np.float32(1 - PHRASE_SHARE)
-    if len(
-        rows := np.flatnonzero(found + PHRASE_SHARE >= floor)
-    ):  # For most pairs there is no need to go on.
-        found[rows] += PHRASE_SHARE * (themes[rows] @ page.phrase_vectors.T).max(axis=1)
-    return found
-
-
-def similarity(page: Page, targeting: Targeting, floor: float = -1) -> float:
-    return round(float(similarities(page, targeting.theme[None], floor)[0]), 4)
+def similarity(page: Page, targeting: Targeting) -> float:
+    """How close an ad's broad keywords are to the page in meaning, from -1 to 1."""
+    return 0.0 if page.vector is None else round(float(page.vector @ targeting.theme), 4)
 
 
 def sense(page: Page, targeting: Targeting, row: int) -> float:
-    """How well the rest of the page bears out the keyword in this row, from -1 to 1.
+    """How close the page is to the sense in which the ad means the keyword in this row, from -1 to 1.
 
-    Only a broad keyword of one word is in doubt, and only where both sides have vectors. The ad's other
-    keywords say which sense it means, as in Google Ads.
+    Only a broad keyword of one ambiguous word is in doubt. As in Google Ads, the ad's other keywords say
+    what it means: "spirits" is a drink beside "wine". Where they have no one subject, any sense will do.
     """
     keyword = targeting.keywords[row]
-    if keyword.kind is not Kind.BROAD or len(keyword.terms) > 1 or not targeting.vectors[row].any():
+    if keyword.kind is not Kind.BROAD or len(keyword.terms) > 1 or page.vector is None:
         return 1.0
-    context = page.context(keyword.terms[0])
-    return float((targeting.vectors @ context).max()) if context.any() else 1.0
+    if not may_be_ambiguous(keyword.terms[0], page.language):
+        return 1.0
+    word = targeting.vectors[row]
+    others = targeting.vectors[[other.terms != keyword.terms for other in targeting.keywords]]
+    cosines, total, count = others @ word, others.sum(axis=0), len(others)
+    are_alike = count > 1 and (total @ total - count) / (count * (count - 1)) >= _ONE_SUBJECT  # Mean cosine.
+    if not (are_alike or (cosines >= _ONE_SUBJECT).any()) or not word.any():
+        return 1.0
+    meant = unit(np.maximum(cosines, 0.05) @ others)  # The keywords nearest to the word say most about it.
+    # The word itself draws both sides together, so they are compared once more without it.
+    whole = unit(np.array([page.vector, meant]))
+    rest = unit(whole - np.outer(whole @ word, word))
+    return float(whole[0] @ whole[1] + rest[0] @ rest[1]) / 2
 
 
 def runs(terms: Terms, length: int) -> list[Terms]:
@@ -113,8 +118,7 @@ def runs(terms: Terms, length: int) -> list[Terms]:
 
 
 def _literal(page: Page, keyword: Keyword, floor: float) -> list[Match]:
-    if not keyword.terms or not page.holders.keys() >= {*keyword.terms}:
-        return []
+    """The matches of a keyword whose terms the page all has."""
     found = [
         Match(keyword.typed, [phrase.key], round(phrase.credit(len(keyword.terms)), 4), keyword.kind)
         for phrase in page.phrases
@@ -145,11 +149,7 @@ def _one_a_phrase(matches: Iterable[Match]) -> list[Match]:
 
 def _related(page: Page, targeting: Targeting, floor: float) -> list[Match]:
     """Its reasons are the broad keyword and the keyphrases that are nearest to the other side."""
-    if (
-        page.vector is None
-        or not targeting.theme.any()
-        or (found := similarity(page, targeting, floor)) < floor
-    ):
+    if page.vector is None or (found := similarity(page, targeting)) < floor:
         return []
     cosines = page.phrase_vectors @ targeting.theme
     nearest = [
