@@ -163,7 +163,7 @@ class Settings:
     relevance_floor: float = setting(0.15, "The least relevance at which a keyword matches.", least=0, most=1)
     # `python -m benchmarks.tune_ads` fits the next two defaults to the word vectors.
     similarity_floor: float = setting(
-        0.49, "The least similarity at which broad keywords match in meaning.", least=0.01, most=1
+        0.46, "The least similarity at which broad keywords match in meaning.", least=0.01, most=1
     )
     sense_floor: float = setting(
         0.21, "How close a page must be to the sense of a one-word keyword.", least=-1, most=1

@@ -3,21 +3,15 @@
 Each query is one function that takes a `Site`. The commands and the HTTP endpoints call these.
 """
 
+from worker.queries.ads.explaining import Explanation, explain_ads, explain_ads_for_text
 from worker.queries.ads.files import read_ads
 from worker.queries.ads.inventory import Ad, NegativeList, Paused
 from worker.queries.ads.loading import load_ads, remove_ads
-from worker.queries.ads.matching import (
-    Explanation,
-    MatchedAd,
-    WithheldAd,
-    explain_ads,
-    explain_ads_for_text,
-    match_ads,
-    match_ads_to_text,
-)
+from worker.queries.ads.matching import match_ads, match_ads_to_text
 from worker.queries.ads.openrtb import PageContext, page_context, page_context_at
 from worker.queries.ads.reach import MatchedPage, Reach, find_pages, find_pages_for_keywords
 from worker.queries.ads.relevance import Match
+from worker.queries.ads.verdicts import MatchedAd, WithheldAd
 from worker.queries.browsing import Results, search
 from worker.queries.categories import CategoryCount, find_categories
 from worker.queries.facets import Facet, find_facets

@@ -28,11 +28,11 @@ from worker.queries import (
     remove_ads,
     stored_members,
 )
-from worker.queries.ads import held
+from worker.queries.ads import held, reach
 from worker.queries.ads.loading import with_topic_ids
-from worker.queries.ads.matching import judge
 from worker.queries.ads.page import indexed_pages
 from worker.queries.ads.relevance import Floors, is_literal
+from worker.queries.ads.verdicts import judge
 
 CRIME = (
     "Police arrested a gunman who murdered two people in an armed robbery. The shooting shocked the police."
@@ -138,7 +138,7 @@ def by_the_rule(site, page, ads):
     return sorted(shown, key=lambda ad: (not is_literal(ad.matches), -ad.score, ad.id))
 
 
-def test_the_cluster_never_hides_what_the_rule_would_choose(site, pages):
+def test_the_cluster_never_hides_what_the_rule_would_choose(site, pages, monkeypatch):
     """Every ad is judged against every page, and the queries must find the same."""
     chance, readable = random.Random(6), sorted(id_ for id_ in pages if pages[id_].phrases)
     favourites = chance.sample(readable, 12)
@@ -157,11 +157,11 @@ def test_the_cluster_never_hides_what_the_rule_would_choose(site, pages):
     }
     for ad in ads[:24]:
         fits = {id_: own[ad.id] for id_, own in shown.items() if ad.id in own}
-        for depth in (len(pages) - 3, 1000):  # By searches, and by reading the whole index.
-            found = find_pages(site, ad.id, size=1000, depth=depth)
+        for kinds in (0, 3):  # By searches, and by reading the whole index.
+            monkeypatch.setattr(reach, "KINDS", kinds)
+            found = find_pages(site, ad.id, size=1000)
             assert {it.id: it.relevance for it in found.pages} == fits, ad
-            assert found.at_least <= len(fits) <= found.at_most
-        assert (found.reach, found.exact) == (len(fits), True)
+            assert (found.reach, found.exact) == (len(fits), True)
 
 
 @pytest.mark.all_engines

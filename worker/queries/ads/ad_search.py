@@ -49,7 +49,7 @@ class AdSearch:
                 return
             query = {"bool": {"must": {"ids": {"values": [id_ for id_, _ in batch]}}, **self._suitable}}
             hits = store.search_ads(self._site, {"query": query, "size": size})
-            yield self._decode(hits), INDIRECT * batch[-1][1]
+            yield self._decode(hits), batch[-1][1]
 
     def _by_anchors(self) -> Batches:
         if self._held.version or self._page.vector is None or self._floors.similarity > 1:

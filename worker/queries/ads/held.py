@@ -15,6 +15,7 @@ import numpy as np
 import kp_core
 from worker.queries.ads import probes, store
 from worker.queries.ads.page import Page
+from worker.queries.ads.relevance import INDIRECT
 from worker.queries.ads.targeting import read_targeting
 from worker.queries.site import Site
 
@@ -53,13 +54,16 @@ class HeldAds:
         self._themes = {language: np.concatenate(own) for language, own in themes.items() if own}
 
     def related(self, page: Page, floor: float) -> list[tuple[str, float]]:
-        """The ads that are close enough to a page in meaning, with similarity times bid, highest first."""
+        """The ads that are close enough to a page in meaning, with their scores, highest first."""
         if not self._ids or page.vector is None:
             return []
         found = self._themes[page.language] @ page.vector
         rows = np.flatnonzero(found >= floor - _ROUNDING)
-        scores = found[rows] * self._bids[rows]
-        return [(self._ids[rows[at]], float(scores[at])) for at in np.argsort(-scores, kind="stable")]
+        scores = (INDIRECT * found[rows].round(4).astype(float)).round(4) * self._bids[
+            rows
+        ]  # As the rule rounds.
+        pairs = zip(map(self._ids.__getitem__, rows), scores.tolist(), strict=True)
+        return sorted(pairs, key=lambda it: (-it[1], it[0]))
 
     def _compare(self, now: set[str], stored: list[str]) -> None:
         if missing := now.difference(stored):

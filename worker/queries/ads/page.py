@@ -22,7 +22,7 @@ MOST_PHRASES = 25
 STORED_PARTS = ("phrases", "scores", "categories", "category_scores", "sensitive", "vector", "model", "stamp")
 """What ads read of our stored object."""
 _STORED_LENGTHS = (0, 114, 122, 127)
-_LENGTHS = (0, 1, 1, 0.85)
+_LENGTHS = (0, 1, 1, 0.8)
 """A stored vector is longer the more its text says: about 122 for a headline, and 127 for an article.
 
 A vague text should draw no ads. An article's many words cancel each other's noise, which raises all its

@@ -69,10 +69,10 @@ def literal_strata(readings: Sequence[tuple[Targeting, "kp_core.Extractor"]]) ->
         yield _literal(group)
 
 
-def indirect_strata(targeting: Targeting, extractor: "kp_core.Extractor") -> list[Stratum]:
+def indirect_strata(targeting: Targeting, extractor: "kp_core.Extractor", recipe: str) -> list[Stratum]:
     """The pages in the categories where matches that are not literal are likely, and all the others.
 
-    So a sample is spent mostly where the matches are.
+    So a sample is spent mostly where the matches are. `recipe` starts the stamps that are not stale.
     """
     [own] = extractor.categories(np.round(127 * targeting.theme[None]))
     near = {topic.id: category.score for category in own for topic in category.lineage}
@@ -83,7 +83,9 @@ def indirect_strata(targeting: Targeting, extractor: "kp_core.Extractor") -> lis
         field = layout.path("categories")
         hints = [_guess({"term": {field: it}}, 5 * score) for it, score in near.items()]
         hints.append({"match": {layout.names(WORDS)[0]: words}})
-        place = {"bool": {occurrence: {"terms": {field: likely}}}}
+        place: Query = {"bool": {occurrence: [{"terms": {field: likely}}]}}
+        if targeting.ad.categories and occurrence == "must_not":  # Only a stale page may yet be in them.
+            place["bool"]["must_not"].append({"prefix": {layout.path("stamp"): recipe}})
         return {"bool": {"filter": [_enriched(layout), place], "should": hints}}
 
     return [Stratum(partial(query, occurrence)) for occurrence in ("filter", "must_not")]

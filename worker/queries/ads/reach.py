@@ -17,6 +17,9 @@ from worker.queries.ads.suitability import negatives_of, text_objection, topic_o
 from worker.queries.ads.targeting import read_targeting
 from worker.queries.site import Site
 
+KINDS = 3
+"""There are so many kinds of candidate. An index of so many times `depth` pages is as soon read whole."""
+
 _MOST_A_ROUND = 1000
 _TEXTS_A_ROUND = 200
 _PROMISING = 50
@@ -91,19 +94,18 @@ def _reach(site: Site, ad: Ad, size: int, floors: Floors, depth: int) -> Reach:
     limits.check("size", size, 1, limits.MOST_SIZE)
     limits.check("depth", depth, 1, limits.MOST_DEPTH)
     survey = _Survey(site, ad, floors)
-    if survey.total(everything := page_search.whole_index()) <= depth:
-        found = len(survey.read(everything, depth)[0])
-        counts = [sampling.Count(found, found, found)]
+    everything = page_search.whole_index()
+    if (total := survey.total(everything)) <= min(KINDS * depth, limits.MOST_DEPTH):
+        counts = [sampling.count(len(survey.read(everything, total)[0]), total, total)]
     else:
         counts = [survey.count(stratum, depth, size) for stratum in survey.strata()]
     pages = [*filter(None, survey.verdicts.values())]
     if not pages:
         site.explain_emptiness("phrases", searched_text=bool(survey.verdicts))
+    pages.sort(key=lambda page: (not is_literal(page.matches), -page.relevance, page.id, page.index))
     estimate, at_least, at_most = (max(len(pages), sum(it[part] for it in counts)) for part in range(3))
-    best = sorted(
-        pages, key=lambda page: (not is_literal(page.matches), -page.relevance, page.id, page.index)
-    )
-    return Reach(round(estimate), at_least == at_most, best[:size], math.floor(at_least), math.ceil(at_most))
+    exact = all(it.at_least == it.at_most for it in counts)
+    return Reach(round(estimate), exact, pages[:size], math.floor(at_least), math.ceil(at_most))
 
 
 class _Survey:
@@ -116,6 +118,7 @@ class _Survey:
         self._negatives = {
             language: negatives_of(site, [ad], it)[0] for language, it in self._readers.items()
         }
+        self._recipe = stored.recipe(self._extractor.fingerprint)
         self.verdicts: dict[Address, MatchedPage | None] = {}
 
     def strata(self) -> Iterator[Stratum]:
@@ -123,7 +126,7 @@ class _Survey:
         yield from page_search.literal_strata(readings)
         themed = [it for it in readings if it[0].theme.any() and self._floors.similarity <= 1]
         if themed or not self._ad.keywords:
-            yield from page_search.indirect_strata(*(themed or readings)[0])
+            yield from page_search.indirect_strata(*(themed or readings)[0], self._recipe)
 
     def total(self, stratum: Stratum) -> int:
         body = {"query": self._site.layouts.query(stratum.query), "size": 0, "track_total_hits": True}
@@ -151,9 +154,8 @@ class _Survey:
         body = {"query": query, "_source": site.source_filter(fields), "track_total_hits": False}
         addresses: set[Address] = set()
         for start in range(0, most, _MOST_A_ROUND):
-            hits = site.search(body | {"from": start, "size": min(_MOST_A_ROUND, most - start)})["hits"][
-                "hits"
-            ]
+            window = {"from": start, "size": min(_MOST_A_ROUND, most - start)}
+            hits = site.search(body | window)["hits"]["hits"]
             sources = {(hit["_index"], hit["_id"]): hit.get("_source", {}) for hit in hits}
             self._judge({address: it for address, it in sources.items() if address not in self.verdicts})
             addresses |= sources.keys()
@@ -161,9 +163,9 @@ class _Survey:
 
     def _judge(self, sources: dict[Address, dict[str, Any]]) -> None:
         """Only a page that is stale, or that negative keywords may yet rule out, needs its text."""
-        config, recipe = self._site.config, stored.recipe(self._extractor.fingerprint)
+        config = self._site.config
         values = {address: layout.value_in(source, config) for address, source in sources.items()}
-        current = [address for address, value in values.items() if is_current(value, recipe)]
+        current = [address for address, value in values.items() if is_current(value, self._recipe)]
         pages = pages_of(
             [(values[it], config.fields.document(sources[it])) for it in current], self._extractor
         )
@@ -182,9 +184,8 @@ class _Survey:
         if topic_objection(page, self._ad):
             return None
         matches = fit(page, self._targeting[page.language], self._floors).matches
-        return (
-            MatchedPage(*address[::-1], page.document.title, relevance(matches), matches) if matches else None
-        )
+        index, id_ = address
+        return MatchedPage(id_, index, page.document.title, relevance(matches), matches) if matches else None
 
     def _fetch(self, addresses: Sequence[Address]) -> dict[Address, dict[str, Any]]:
         site, by_index = self._site, dict[str, list[str]]()
