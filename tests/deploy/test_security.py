@@ -84,7 +84,13 @@ def test_the_roles_allow_every_job_and_no_secret_is_shown(secure, secure_search)
     worker.stop()
     (secure.folder / "ads.csv").write_text("id,keywords\npump,heat pump\n")
     secure("ads", "load", "ads.csv", env=acting_as("publisher"))
-    for query in (["facets"], ["ads", "match", "old"], ["ads", "pages", "pump"]):
+    first = json.loads(secure("search", "--size", 1, "--json", env=acting_as("reader")).stdout)
+    for query in (
+        ["facets"],
+        ["search", "--cursor", first["next"]],
+        ["ads", "match", "old"],
+        ["ads", "pages", "pump"],
+    ):
         assert json.loads(secure(*query, "--json", env=acting_as("reader")).stdout)
     secure("ads", "remove", "pump", env=acting_as("publisher"))
     reader = Cluster(load_settings(environ=secure.env | acting_as("reader")))

@@ -155,6 +155,15 @@ class Layouts:
         )
         return counts.most_common(1)[0][0] if counts else f"{self._unmapped.public_name}.{part}"
 
+    def have_words(self, part: str) -> bool:
+        """Whether every document has a part's words indexed under `target_field`, as none of format 1 has."""
+        return all(
+            it.field == self._config.target_field
+            and not it.is_upgraded
+            and "words" in it.installed.get("properties", {}).get(part, {}).get("fields", {})
+            for it in self._each.values()
+        )
+
     def for_writing(self, index: str | None) -> Layout:
         """The layout for a document that goes to this index or, by default, to the configured name.
 

@@ -19,13 +19,14 @@ class Completion:
         self.typed = as_stored(typed).lstrip()[:_LONGEST]
         # Lucene and Python read this expression alike.
         self._pattern = _ANY_WORDS + rf"[ \-]{_ANY_WORDS}".join(map(_escape, self.typed.split(" "))) + ".*"
+        self._fits = re.compile(self._pattern).fullmatch
         relabelled = site.facet_values.relabelled().items()
-        self._by_label = [value for value, label in relabelled if self.fits(as_stored(label))][
+        self._by_label = [value for value, label in relabelled if self._fits(as_stored(label))][
             :_MOST_BY_LABEL
         ]
 
     def fits(self, value: str) -> bool:
-        return re.fullmatch(self._pattern, value) is not None
+        return value in self._by_label or self._fits(value) is not None
 
     def include(self) -> str:
         """The `include` of a terms aggregation."""
@@ -36,15 +37,13 @@ class Completion:
         words = self._site.facet_words
         # The engines take a word for finished if anything follows it, as in "node.".
         typed = {"query": re.sub(r"\W+$", "", self.typed), "operator": "and"}
-        return {
-            "bool": {
-                "should": [
-                    {"match_bool_prefix": {words: typed}},
-                    {"terms": {self._site.field("facets"): self._by_label}},
-                    {"bool": {"must_not": {"exists": {"field": words}}}},  # As in stored format 1.
-                ]
-            }
-        }
+        should: list[dict[str, Any]] = [
+            {"match_bool_prefix": {words: typed}},
+            {"terms": {self._site.field("facets"): self._by_label}},
+        ]
+        if not self._site.layouts.have_words("facets"):  # This clause visits every document.
+            should.append({"bool": {"must_not": {"exists": {"field": words}}}})
+        return {"bool": {"should": should}}
 
 
 def _escape(text: str) -> str:

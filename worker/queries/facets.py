@@ -14,7 +14,8 @@ from worker.queries.narrowing import Narrowing, Selection, select
 from worker.queries.site import Site
 
 _SAMPLE = 200  # The best hits of each shard, among which distinctive values are sought.
-_SELECTIVE_PREFIX = 3  # From this many letters on, the documents that fit hold fewer values than the index.
+_SHORT_PREFIX = 2
+_VALUES_FOR_EACH_THAT_FITS = 12  # A document has about ten values.
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ def find_facets(
 ) -> list[Facet]:
     """The facet values of a search, best first. See `search` for the arguments."""
     sidebar = Sidebar(site, select(site, query, narrowing), prefix, order, size)
-    if not (found := sidebar.read(sidebar.search())):
+    if not (found := sidebar.find()):
         site.explain_emptiness("facets", searched_text=bool(query.strip()))
     return found
 
@@ -56,8 +57,8 @@ class Sidebar:
         self._unwanted = site.facet_values.hidden() | selection.taken
         if self._completion:
             # An aggregation takes no list to exclude beside a pattern to include.
-            room = size + sum(map(self._completion.fits, self._unwanted)) + len(selection.taken)
-            self._terms = top_values(site, room) | {"include": self._completion.include()}
+            self._room = size + sum(map(self._completion.fits, self._unwanted)) + len(selection.taken)
+            self._terms = top_values(site, self._room) | {"include": self._completion.include()}
         else:
             self._terms = top_values(site, size or 1) | {"exclude": sorted(self._unwanted)}
 
@@ -70,23 +71,22 @@ class Sidebar:
         sampled = {"values": {"significant_terms": significant}}
         return {"sample": {"sampler": {"shard_size": _SAMPLE}, "aggs": sampled}}
 
-    def search(self) -> Any:
+    def find(self) -> list[Facet]:
         """Ask for the values alone, without hits."""
-        query, completion = self._selection.query, self._completion
+        completion = self._completion
         if completion and self._size and not self._is_distinctive and any(map(str.isalnum, completion.typed)):
-            # Only documents with such a value need counting. With `map`, only their values meet the pattern.
-            hint = {"execution_hint": "map"} if len(completion.typed) >= _SELECTIVE_PREFIX else {}
-            fewer = {"bool": {"filter": [query, completion.documents()]}}
             with suppress(RequestError):  # Some clusters allow no prefix queries.
-                return self._count(fewer, self._terms | hint)
-        body = {"size": 0, "query": query, "track_total_hits": True, "aggs": self.aggregations()}
-        return self._site.search(body)
+                return self._labelled(self._complete(completion))
+        body = {"size": 0, "query": self._selection.query, "track_total_hits": True}
+        return self.read(self._site.search(body | {"aggs": self.aggregations()}))
 
     def read(self, answer: Any) -> list[Facet]:
         """The values in the answer to a search that had `aggregations`."""
         if not self._size:
             return []
-        found = self._distinctive(answer) if self._is_distinctive else counts(answer)
+        return self._labelled(self._distinctive(answer) if self._is_distinctive else counts(answer))
+
+    def _labelled(self, found: Mapping[str, int]) -> list[Facet]:
         if not found and self._completion:
             # A finished word may be stored in another form, as "tories" is.
             meant = {"include": self._site.facet_values.meant_by(self._completion.typed)}
@@ -94,6 +94,19 @@ class Sidebar:
         values = [value for value in found if value not in self._unwanted][: self._size]
         labels = self._site.facet_values.labels(values)
         return [Facet(value, found[value], labels[value]) for value in values]
+
+    def _complete(self, completion: Completion) -> dict[str, int]:
+        """Either way spares the cluster from trying the pattern on every value of the index."""
+        query = {"bool": {"filter": [self._selection.query, completion.documents()]}}
+        if len(completion.typed) <= _SHORT_PREFIX:
+            # Many documents fit, and so do enough of their most frequent values, as a rule.
+            room = _VALUES_FOR_EACH_THAT_FITS * self._room
+            frequent = counts(self._count(query, top_values(self._site, room)))
+            fitting = {value: count for value, count in frequent.items() if completion.fits(value)}
+            if len(fitting) >= self._room or len(frequent) < room:
+                return fitting
+        # Few documents fit. With `map`, the pattern meets only their values.
+        return counts(self._count(query, self._terms | {"execution_hint": "map"}))
 
     def _distinctive(self, answer: Any) -> dict[str, int]:
         """The sample's values, with their counts among all hits. With too few hits, the frequent."""

@@ -9,6 +9,7 @@ from worker.queries.site import Site
 
 _QUOTES = str.maketrans(dict.fromkeys("“”„‟«»＂", '"') | dict.fromkeys("‘’‚‛ʼ＇", "'"))
 _ITEM = re.compile(r'(-?)("[^"]*"?|[^\s"]+)')
+_MOST_WORDS = 12  # No key is longer, and each word takes a clause for each field, of the 1,024 in a search.
 _SPECIAL = re.compile(r"[\\|()]")
 
 
@@ -29,6 +30,8 @@ def typed_query(site: Site, typed: str) -> dict[str, Any]:
 
     if site.field_types.keys().isdisjoint(site.config.text_fields):
         return search(owners)  # Hits by keyphrases alone would hide that the wrong fields are configured.
+    if len(typed.split()) > _MOST_WORDS:
+        return search(owners)
     whole = as_stored(typed).strip('" ')
     exact = [{"term": {site.field(part): whole}} for part in ("phrases", "facets")]
     relabelled = site.facet_values.relabelled().items()

@@ -120,8 +120,9 @@ class Site:
         names = [self.field(part), *self.config.text_fields]
         mapped = self._types(names).keys()
         if names[0] not in mapped:
+            step = "upgrade" if self.layouts.for_writing(None).format == 1 else "setup"
             raise SettingsError(
-                f"{self.config.name} has no field {names[0]}: run `kp-enrich setup` and `kp-enrich backfill`"
+                f"{self.config.name} has no field {names[0]}: run `kp-enrich {step}` and `kp-enrich backfill`"
             )
         if searched_text and mapped.isdisjoint(names[1:]):
             raise self.wrong_fields()

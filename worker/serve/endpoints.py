@@ -56,8 +56,12 @@ class Narrowed(Asked):
         return {_KEYWORDS.get(name, name): value for name, value in given.items()}
 
 
-class Searched(Narrowed):
+class Words(Asked):
     q: str = Field("", description='Words that must all be there, "quoted phrases" and -excluded words.')
+
+
+class Searched(Narrowed, Words):
+    pass
 
 
 class Like(Narrowed, Named):

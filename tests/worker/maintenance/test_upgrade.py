@@ -55,6 +55,8 @@ def answers(settings):
             queries.search(site, "warmth").hits,
             [(it.id, round(it.relevance, 1)) for it in queries.match_ads(site, "pumps")],
             [(it.id, round(it.relevance, 1)) for it in queries.find_pages(site, "pump").pages],
+            queries.find_facets(site, prefix="pum"),
+            len(queries.find_related(site, "1", size=1)),
         )
 
 

@@ -43,12 +43,15 @@ def test_a_typed_value_is_normalised(site):
 
 @pytest.mark.all_engines
 @pytest.mark.parametrize(
-    "prefix", ["Pa", "lad", "wales", "node.", ".", "(a|b)*", '"', "\\", "<1-5>", "#@&~", "é😀", "a-" * 250]
+    "prefix",
+    ["Pa", "s", "lad", "wales", "node.", ".", "(a|b)*", '"', "\\", "<1-5>", "#@&~", "é😀", "a-" * 250],
 )
 def test_a_prefix_may_start_at_any_word_and_is_only_text(site, stored, prefix):
     counts = counted(stored.values())
     expected = {it: counts[it] for it in counts if re.search(rf"(^|[ /-]){re.escape(prefix.lower())}", it)}
     assert {it.value: it.count for it in find_facets(site, prefix=prefix, size=1000)} == expected
+    best = sorted(expected.values(), reverse=True)[:3]
+    assert [it.count for it in find_facets(site, prefix=prefix, size=3)] == best
     assert {it.value: it.count for it in queries.search(site, prefix=prefix, facets=1000).facets} == expected
 
 
@@ -157,7 +160,7 @@ def test_an_alias_filter_hides_documents_from_every_query(search, site_env):
     search.put(f"{site_env['KP_INDEX']}/_alias/{alias}", {"filter": {"ids": {"values": ["wave"]}}})
     site = Site(settings_of(site_env, index=alias))
     assert queries.search(site).total == 1
-    assert queries.find_pages_for_keywords(site, ["heat pump"]).reach == 0
+    assert queries.find_pages_for_keywords(site, ["[heat pump]"]).reach == 0
     with pytest.raises(NotFoundError):
         queries.read_document(site, "pumps")
 

@@ -38,6 +38,15 @@ def test_a_pattern_may_take_in_an_index_that_is_not_set_up(search, site_env, sit
         search.delete(f"{name}-later")
 
 
+@pytest.mark.all_engines
+def test_the_longest_search_and_the_richest_document_fit_that_limit_too(site_env):
+    site = Site(settings_of(site_env, text_fields="text,section"))
+    pairs = [first + second for first in "abcdefghij" for second in "klmnopqrstuvwxyz"]
+    assert queries.search(site, " ".join(pairs), chosen=pairs[:20], phrases=pairs[:20]).total == 0
+    longest = max(range(300), key=lambda number: len(news()[number]))
+    assert len(queries.find_related(site, str(longest), size=1000)) > 10
+
+
 def test_half_a_surrogate_pair_is_only_text(site):
     assert queries.search(site, "zzz\ud800", prefix="\ud800", chosen=["\ud800"]).total == 0
     with pytest.raises(NotFoundError):

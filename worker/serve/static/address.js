@@ -70,12 +70,14 @@ async function follow({ search, reveals }) {
   if (document.activeElement === document.body) byId(reveals).focus({ preventScroll: true });
 }
 
+const isSecondClick = ({ detail }) => detail > 0 && detail % 2 === 0;
+
 addEventListener("click", (event) => {
   const clicked = event.target.closest("a[href^='?']");
   if (!clicked || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
   event.preventDefault();
   // By the second click of a double one, another link may have taken the place of the first.
-  if (event.detail <= 1) follow(clicked);
+  if (!isSecondClick(event)) follow(clicked);
 });
 addEventListener("mousedown", (event) => event.detail > 1 && event.target.closest("a") && event.preventDefault());
 addEventListener("popstate", () => router.render());
