@@ -10,41 +10,43 @@ _ELEMENT = re.compile(r"(?P<open><(?P<name>[a-z]+)(?:\s[^<>]*+)?>)[^<>]++(?P<clo
 _SPACES = re.compile(r"\s{2,}|^\s|\s\Z")
 
 
+Step = Callable[[str], list[Edit]]
+
+
 class Readable:
-    """A text after some steps, and the way to it from the offsets of the original."""
+    """The parts of a text, each after its steps, joined as in `Document.text`."""
 
-    def __init__(self, text: str) -> None:
-        self.text = text
-        self._undoing: list[list[Edit]] = []
-
-    def take(self, *steps: Callable[[str], list[Edit]]) -> None:
-        for step in steps:
-            if changes := step(self.text):
-                self._undoing.append(_inverse(self.text, changes))
-                self.text = edits.apply(self.text, changes)
+    def __init__(self, parts: Sequence[str], steps: Callable[[str], Sequence[Step]] | None) -> None:
+        self._undoing: dict[int, list[Edit]] = {}
+        texts, pending = [*parts], [steps(part) if steps else () for part in parts]
+        for turn in range(max(map(len, pending), default=0)):
+            start = 0
+            for place, text in enumerate(texts):
+                if turn < len(pending[place]) and (changes := pending[place][turn](text)):
+                    self._undoing.setdefault(turn, []).extend(_inverse(text, changes, start))
+                    texts[place] = edits.apply(text, changes)
+                start += len(texts[place]) + len(BREAK)
+        self.text = BREAK.join(texts)
 
     def spans(self, original: Sequence[tuple[int, int]]) -> Sequence[tuple[int, int]]:
         """Where spans of the original are in `text`."""
-        for changes in self._undoing:
+        for changes in self._undoing.values():
             original = edits.trace(original, changes)
         return original
 
 
-def readable(text: str) -> Readable:
-    """Of HTML, the main content in paragraphs."""
-    found = Readable(text)
-    if not html.is_html(text):
-        found.take(html.entities)  # Feeds often hold their HTML escaped.
-    if html.is_html(found.text):
-        found.take(page.furniture, html.tags, html.entities, _spaces)
-    return found
+def text_steps(text: str) -> Sequence[Step]:
+    """Of HTML they leave the main content, in paragraphs."""
+    for_html = page.furniture, html.tags, html.entities, _spaces
+    if html.is_html(text):
+        return for_html
+    is_escaped_html = html.is_html(edits.apply(text, html.entities(text)))  # As feeds often hold.
+    return html.entities, *(for_html if is_escaped_html else ())
 
 
-def readable_title(title: str) -> Readable:
+def title_steps(_: str) -> Sequence[Step]:
     """A title loses only tags around its words, since "How to use the <script> tag" means what it says."""
-    found = Readable(title)
-    found.take(_paired_tags, _paired_tags, html.entities)  # Twice, for one element inside another.
-    return found
+    return _paired_tags, _paired_tags, html.entities  # Twice, for one element inside another.
 
 
 def _paired_tags(text: str) -> list[Edit]:
@@ -59,9 +61,9 @@ def _spaces(text: str) -> list[Edit]:
     return [(*match.span(), shorter(match)) for match in _SPACES.finditer(text)]
 
 
-def _inverse(text: str, changes: Sequence[Edit]) -> list[Edit]:
-    """The edits that turn the edited text back into `text`."""
-    undoing, shift = [], 0
+def _inverse(text: str, changes: Sequence[Edit], shift: int) -> list[Edit]:
+    """The edits that turn the edited text, which starts at `shift`, back into `text`."""
+    undoing = []
     for start, end, replacement in changes:
         undoing.append((start + shift, start + shift + len(replacement), text[start:end]))
         shift += len(replacement) - (end - start)

@@ -27,13 +27,15 @@ class Hit:
         # These load numba, which facets do not need.
         from kp_core.text.cleaning import clean
         from kp_core.text.html import is_html
-        from kp_core.text.readable import readable_title
+        from kp_core.text.readable import Readable, title_steps
 
         source = hit.get("_source", {})
         document = site.config.fields.document(source)
-        opening = document.text[:_OPENING]
-        text = clean(document.text if is_html(opening) else opening)  # A web page may have a long head.
-        title = readable_title(document.title[:_OPENING]).text
+        text = ""
+        for part in document.parts or ():
+            if len(text) < _SNIPPET:  # A web page may have a long head.
+                text += clean(part if is_html(part[:_OPENING]) else part[:_OPENING]).strip() + " "
+        title = Readable([document.title[:_OPENING]], title_steps).text
         phrases = value_in(source, site.config).get("phrases") or []
         return cls(hit["_id"], _shorten(title), _shorten(text), phrases, hit["_index"], *more)
 

@@ -80,11 +80,11 @@ def read_text(
 
 
 def _read(site: Site, extractor: "kp_core.Extractor", document: Document, plain: bool) -> Reading:
-    from kp_core.text.readable import Readable, readable, readable_title
+    from kp_core.text.readable import Readable, text_steps, title_steps
 
     [found] = extractor.analyze([document], offsets=True)
-    title = readable_title(document.title) if plain else Readable(document.title)
-    text = readable(document.text) if plain else Readable(document.text)
+    title = Readable([document.title], title_steps if plain else None)
+    text = Readable(document.parts or (), text_steps if plain else None)
     phrases = {key: Phrase(written, key, score, []) for written, key, score in found.keyphrases}
     fields: dict[Literal["title", "text"], Readable] = {"title": title, "text": text}
     for field, shown in fields.items():

@@ -1,7 +1,7 @@
 import pytest
 
 from kp_core import Document, Extractor
-from kp_core.text.readable import readable, readable_title
+from kp_core.text.readable import Readable, text_steps, title_steps
 
 PAGE = """<!doctype html><html><head><style>p { color: red }</style></head><body>
 <nav><a href="/">Home</a></nav>
@@ -18,7 +18,7 @@ owners.</p><p>Use &lt;div&gt; for solar panels.</p></main></body></html>"""
     ],
 )
 def test_only_html_is_dropped(text, expected):
-    assert readable(text).text == (expected or text)
+    assert Readable([text], text_steps).text == (expected or text)
 
 
 @pytest.mark.parametrize(
@@ -32,11 +32,15 @@ def test_only_html_is_dropped(text, expected):
     ],
 )
 def test_a_title_keeps_all_its_words(title, expected):
-    assert readable_title(title).text == (expected or title)
+    assert Readable([title], title_steps).text == (expected or title)
 
 
-def test_mentions_are_found_again():
-    [found] = Extractor().analyze([Document.of(PAGE)], offsets=True)
-    shown = readable(PAGE)
-    spans = shown.spans([(it.start, it.end) for it in found.spans])
-    assert {"Heat pumps", "café owners", "solar panels"} <= {shown.text[start:end] for start, end in spans}
+def test_mentions_are_found_again_in_every_part():
+    parts = ("Gas &amp; coal boilers\nare old.", PAGE, "&lt;p&gt;Wind turbines turn.&lt;/p&gt;")
+    [found] = Extractor(top=30).analyze([Document(parts)], offsets=True)
+    shown = Readable(parts, text_steps)
+    assert shown.text.startswith("Gas & coal boilers\nare old.\n\nHeat")
+    mentions = {
+        shown.text[start:end] for start, end in shown.spans([(it.start, it.end) for it in found.spans])
+    }
+    assert {"Heat pumps", "café owners", "solar panels", "Wind turbines"} <= mentions
