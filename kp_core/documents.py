@@ -13,6 +13,7 @@ _LANGUAGES = {
         *("en eng english", "de deu ger german deutsch", "fr fra fre french français"),
         *("es spa spanish español", "it ita italian italiano", "pt por portuguese português"),
         *("nl nld dut dutch nederlands", "sv swe swedish svenska", "pl pol polish polski", "ru rus russian"),
+        *("zh zho chi cmn chinese 中文", "ja jpn japanese 日本語"),
     )
     for name in names.split()
 }

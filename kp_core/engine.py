@@ -6,13 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from kp_core.analysis.batch import CHECKED, UNCHECKED, Batch, analyze
-from kp_core.analysis.language import LEAST_SHARE
-from kp_core.analysis.lexicon import KNOWN
+from kp_core.analysis.batch import CHECKED, NO_TAGGER, UNCHECKED, Batch, analyze
+from kp_core.analysis.language import LEAST_SHARE, familiarities
+from kp_core.analysis.lexicon import SEGMENTED
 from kp_core.analysis.typed import Typist
 from kp_core.categories.categorizer import Categorizer
+from kp_core.compiled import Array
 from kp_core.documents import Document
 from kp_core.facets.labels import guess_labels
+from kp_core.languages import profile_of, segmenter_of
 from kp_core.model import Model, Scorer
 from kp_core.options import Options
 from kp_core.ranking.inputs import Settings
@@ -21,6 +23,9 @@ from kp_core.results import Extraction, Keyphrase, Status, make_all
 from kp_core.spans import trace_spans
 from kp_core.text.boilerplate import blank
 from kp_core.text.edits import BREAK
+
+_CHARACTER_FREQUENCY = 30
+"""What a Chinese or Japanese character adds to a text's familiarity: a word's frequency, over its length."""
 
 
 class Engine:
@@ -37,7 +42,9 @@ class Engine:
         self.tables = Tables(lexicon, vectors, model.corpus, scorer.weights, lists.spellings)
         self._categorizer = categorizer
         self._teacher = None
-        if options.analyzer == "spacy":
+        if lexicon.grammar.syntax & SEGMENTED:
+            segmenter_of(model.language)  # Fail now if it is not installed, and share it across a fork.
+        elif options.analyzer == "spacy":
             from kp_core.analysis.teacher import load_teacher
 
             self._teacher = load_teacher(model.info["pipeline"])
@@ -47,10 +54,11 @@ class Engine:
         labels = self._teacher.label(texts) if self._teacher else None
         return analyze(texts, *self.typist, modes, labels)
 
-    def familiarity(self, text: str) -> float:
-        """How well a plain text fits the model's language. It only compares between models."""
-        batch = analyze([text], *self.typist)
-        return float(batch.native_shares[0] + (batch.tokens["traits"] & KNOWN != 0).mean())
+    def familiarities(self, texts: Sequence[str]) -> Array:
+        """How well each plain text fits the model's language. They only compare between models."""
+        if script := profile_of(self.model.language).script:
+            return np.array([_CHARACTER_FREQUENCY * script.count(text) for text in texts])
+        return familiarities(*analyze(texts, self.typist.lexicon, NO_TAGGER)[2:4])
 
     def extract(
         self, documents: Sequence[Document], plain: Sequence[Sequence[str]], facets: bool, offsets: bool

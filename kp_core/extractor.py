@@ -33,7 +33,7 @@ ALGORITHM = 3
 """Raise this when the same text, model and options give other phrases: it makes stored results stale."""
 
 _BATCH_CHARACTERS = 250_000  # Enough to repay bringing each stage's tables into the processor's cache.
-_SAMPLE_CHARACTERS = 2000
+_SAMPLE_CHARACTERS = 500
 
 ModelSource = Model | str | os.PathLike[str]
 
@@ -156,7 +156,10 @@ class Extractor:
     @property
     def small_words(self) -> frozenset[str]:
         """The terms of the first language that a search or a keyword can leave out, such as "for"."""
-        return frozenset(profile_of(self.languages[0]).small_words.split())
+        profile = profile_of(self.languages[0])
+        return frozenset(
+            f"{profile.small_words} {profile.links} {profile.weak_links} {profile.articles}".split()
+        )
 
     def only(self, language: str) -> "Extractor":
         """The extractor with just one of its `languages`, to read typed phrases in. It loads nothing anew."""
@@ -200,7 +203,11 @@ class Extractor:
         if documents[0].size > MAX_CHARACTERS:  # Such a document is a batch by itself.
             return [self._refusal(Status.TOO_LONG, offsets)]
         plain = clean_documents(documents)
-        readers = [*map(self._choose, documents, plain)]
+        chosen = [*map(self._choose, documents, plain)]
+        detected = (
+            self._detect([*compress(plain, map(is_, chosen, repeat(None)))]) if None in chosen else iter(())
+        )
+        readers = [reader or next(detected) for reader in chosen]
         results: dict[Engine | Status, Iterator[Extraction]] = {}
         for reader in set(readers):
             if isinstance(reader, Status):
@@ -212,16 +219,20 @@ class Extractor:
                 )
         return map(next, map(results.__getitem__, readers))
 
-    def _choose(self, document: Document, plain: list[str]) -> Engine | Status:
-        """The engine for a document's language, or why no engine reads it."""
+    def _choose(self, document: Document, plain: list[str]) -> Engine | Status | None:
+        """The engine for a document's language, or why no engine reads it. None if its words must tell."""
         if document.parts is None:
             return Status.NOT_TEXT
         if document.language and document.language_code and any(map(str.strip, plain)):
             return self._engines.get(document.language_code, Status.UNSUPPORTED_LANGUAGE)
-        if len(self._engines) == 1:
-            return self._first
-        sample = BREAK.join(part[:_SAMPLE_CHARACTERS] for part in plain)
-        return max(self._engines.values(), key=lambda engine: engine.familiarity(sample))
+        return self._first if len(self._engines) == 1 else None
+
+    def _detect(self, plain: list[list[str]]) -> Iterator[Engine]:
+        """The engine that knows each document's words best, by the start of its title and of each part."""
+        engines = [*self._engines.values()]
+        samples = [BREAK.join(part[:_SAMPLE_CHARACTERS] for part in parts) for parts in plain]
+        best = np.argmax([engine.familiarities(samples) for engine in engines], axis=0)
+        return map(engines.__getitem__, best.tolist())
 
     def _refusal(self, status: Status, offsets: bool) -> Extraction:
         return Extraction(status, [], [], [], self._first.model.id, [] if offsets else None)

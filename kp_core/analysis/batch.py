@@ -7,16 +7,20 @@ import numpy as np
 
 from kp_core.analysis import tags
 from kp_core.analysis import tokens as tk
-from kp_core.analysis.characters import encode
+from kp_core.analysis.characters import encode, unpack
 from kp_core.analysis.language import drop_foreign
-from kp_core.analysis.lexicon import Lexicon
+from kp_core.analysis.lexicon import SEGMENTED, Lexicon
 from kp_core.analysis.lists import NO_LISTS, Lists, apply_lists
 from kp_core.analysis.names import JOINT, MOST_JOINTS, mark_names
 from kp_core.analysis.rules import correct_tags
 from kp_core.analysis.scanner import scan
+from kp_core.analysis.segments import split_runs
 from kp_core.analysis.sentences import mark_sentences, mark_typed
+from kp_core.analysis.syntax import mark_syntax
 from kp_core.analysis.tagger import tag
+from kp_core.analysis.tags import Labels
 from kp_core.compiled import Array, kernel, leaf
+from kp_core.languages import segmenter_of
 from kp_core.tables import frozen
 
 MARGIN = "\n" * 3
@@ -46,13 +50,15 @@ def analyze(
     tagger: Array,
     lists: Lists = NO_LISTS,
     modes: int | Sequence[int] = CHECKED,
-    labels: Sequence[Sequence[tuple[int, int, str]]] | None = None,
+    labels: Sequence[Labels] | None = None,
 ) -> Batch:
     """The tagged tokens of some plain texts. `modes` says how to read all of them, or each.
 
-    A teacher's `labels` take the place of the tagger. With NO_TAGGER and no labels the texts are only
-    scanned, and words that the lexicon is unsure of stay UNTAGGED.
+    A teacher's `labels` take the place of the tagger, as the segmenter's do in a language that has one. With
+    NO_TAGGER and no labels the texts are only scanned, and words that the lexicon is unsure of stay UNTAGGED.
     """
+    if lexicon.grammar.syntax & SEGMENTED and labels is None and len(tagger):
+        labels = segmenter_of(unpack(lexicon.grammar.language)).label(texts)
     chars = encode(MARGIN.join(["", *texts, " "]))
     lengths = np.array([0, *map(len, texts)])
     taught = _NO_LABELS if labels is None else tags_by_offset(texts, labels)
@@ -70,7 +76,7 @@ def analyze(
     )
 
 
-def tags_by_offset(texts: Sequence[str], labels: Sequence[Sequence[tuple[int, int, str]]]) -> Array:
+def tags_by_offset(texts: Sequence[str], labels: Sequence[Labels]) -> Array:
     """For each character of a batch, the tag of the teacher's word that starts there; else UNTAGGED."""
     starts = np.cumsum([len(MARGIN), *(len(text) + len(MARGIN) for text in texts)]).tolist()
     taught = np.full(starts[-1] + 1, tags.UNTAGGED, np.uint8)
@@ -94,6 +100,8 @@ def _analyze(
     for text in range(texts):
         offsets[text + 1] += offsets[text] + len(MARGIN)
         bounds[text + 1] = scan(chars, offsets[text], offsets[text + 1], lexicon, tokens, bounds[text])
+        if lexicon.grammar.syntax & SEGMENTED and len(taught):
+            bounds[text + 1] = split_runs(chars, taught, lexicon, tokens, bounds[text], bounds[text + 1])
         if modes[text] == TYPED:
             mark_typed(tokens[bounds[text] : bounds[text + 1]])
         else:
@@ -106,6 +114,8 @@ def _analyze(
         else:
             tag(own, tagger, lexicon.entries)
         correct_tags(chars, own, lexicon)
+        if lexicon.grammar.syntax:
+            mark_syntax(own, lexicon.grammar.syntax)
         mark_names(own, lexicon.entries, joints)
         if modes[text] == CHECKED:
             shares[text] = drop_foreign(own)

@@ -78,6 +78,11 @@ def pack(words: str, size: int = 0) -> tuple[int, ...]:
     return values + (-1,) * (size - len(values))
 
 
+def unpack(value: int) -> str:
+    """The word that `pack` made a number of."""
+    return value.to_bytes(7).lstrip(b"\0").decode("latin-1")
+
+
 @leaf
 def among(value: int, values: tuple[int, ...]) -> bool:
     """`value in values`, which numba is slow to compile."""

@@ -3,8 +3,9 @@
 from kp_core.analysis import lexicon as lx
 from kp_core.analysis import tags
 from kp_core.analysis import tokens as tk
+from kp_core.analysis.agreement import has_named_head, write_agreeing
 from kp_core.analysis.characters import ALNUM, APOSTROPHE, BLANK, DIGIT, HYPHEN, WHITE, fold, kind
-from kp_core.analysis.lexicon import Lexicon
+from kp_core.analysis.lexicon import Lexicon, copy_string
 from kp_core.analysis.words import is_silent
 from kp_core.compiled import Array, Hash, Record, inline, leaf
 from kp_core.tables import ZERO, extend, find
@@ -23,7 +24,7 @@ def room_for(phrase: Array, listed: Array) -> int:
     room = 2
     for at in range(len(phrase)):
         token = phrase[at]
-        grows = token.cut or token.traits & lx.RESPELT or token.flags & tk.HYPHENATED
+        grows = token.cut or token.traits & lx.RESPELT or token.flags & (tk.HYPHENATED | tk.OWN_SYNTAX)
         room += 2 * (token.end - token.start + 2) + (listed.shape[1] if token.entry else 0)
         room += (token.end - token.start + 1) * lx.STRING_LENGTH if grows else 0
     return room
@@ -64,6 +65,8 @@ def reads_as_name(phrase: Array, entries: Array) -> bool:
 
     "Solar Panels" is not. Only the mention itself is looked at, so a typed phrase gets the same answer.
     """
+    if phrase[0].flags & tk.OWN_SYNTAX:
+        return has_named_head(phrase)
     head = phrase[_head(phrase)]
     if not tk.has_capital(phrase[0]) or not tk.has_capital(head):
         return False
@@ -100,6 +103,10 @@ def write_key(
     """Write the key of some tokens: lower case, one way to hyphenate, and unless it is a name, a singular
     head and standard spellings. `listed` holds the targets of synonyms. Returns the next free offset.
     """
+    if lexicon.grammar.syntax:
+        at = write_agreeing(chars, phrase, is_name, lexicon, listed, out, at)
+        out[at] = END
+        return at + 1
     start, head, has_joint = at, _head(phrase), False
     for index in range(len(phrase)):
         token = phrase[index]
@@ -118,7 +125,7 @@ def write_key(
         is_owner = index + 1 < head and phrase[index + 1].shape == tk.POSSESSIVE and token.tail & 0xFF == _S
         loses_plural = tk.is_plural(token) and not is_name and (is_owner or index == head)
         if loses_plural and not _keeps_plural(out, start, at, lexicon):
-            at = _copy(lexicon.strings, token.ending, out, max(at - token.cut, start))
+            at = copy_string(lexicon.strings, token.ending, out, max(at - token.cut, start))
         stands_out = tk.is_name_like(token) or phrase[head].shape == tk.LOWERCASE  # "Labour Party policy"
         if not is_name and not (tk.is_capitalised(token) and stands_out):
             at = _respell(token, lexicon, out, first, at)
@@ -139,7 +146,7 @@ def write_terms(
             first, at = at + (at > start), _write_token(chars, token, lexicon, listed, out, start, at)
             is_owner = at - first > 2 and out[at - 2] == APOSTROPHE and out[at - 1] == _S
             cut = 2 if is_owner else token.cut + (token.flags & tk.DOUBTFUL != 0)
-            at = _copy(lexicon.strings, token.ending, out, max(at - cut, start))
+            at = copy_string(lexicon.strings, token.ending, out, max(at - cut, start))
             at = _respell(token, lexicon, out, first, at)
     at = _join(out, start, at, lexicon) if joined else at
     for index in range(start, at):
@@ -175,7 +182,7 @@ def _write_token(
         out[at] = BLANK
         at += 1
     if token.entry:
-        return _copy(listed, token.entry - 1, out, at)
+        return copy_string(listed, token.entry - 1, out, at)
     is_solid = not token.flags & tk.HYPHENATED
     first = split = at
     if is_solid and token.traits & (lx.KNOWN | lx.HAS_JOINT) != lx.KNOWN:
@@ -205,22 +212,12 @@ def _respell(token: Record, lexicon: Lexicon, out: Array, start: int, end: int) 
             rest = end + lx.STRING_LENGTH  # Free space, where the parts after this one wait.
             for at in range(end - stop):
                 out[rest + at] = out[stop + at]
-            waiting, stop = end - stop, _copy(lexicon.strings, row, out, start)
+            waiting, stop = end - stop, copy_string(lexicon.strings, row, out, start)
             for at in range(waiting):
                 out[stop + at] = out[rest + at]
             end = stop + waiting
         start = stop + 1
     return end
-
-
-@leaf
-def _copy(strings: Array, row: int, out: Array, at: int) -> int:
-    for index in range(strings.shape[1]):
-        if not strings[row, index]:
-            break
-        out[at] = strings[row, index]
-        at += 1
-    return at
 
 
 @leaf

@@ -5,11 +5,13 @@ words far more readily than a foreign text borrows its grammar, so a native word
 ones. Names and unknown words are no evidence, because terse text is full of them.
 """
 
+import numpy as np
+
 from kp_core.analysis import lexicon as lx
 from kp_core.analysis import tags
 from kp_core.analysis import tokens as tk
 from kp_core.analysis.words import FOREIGN_WORD
-from kp_core.compiled import Array, Record, inline, int64, leaf
+from kp_core.compiled import Array, Record, inline, int64, kernel, leaf
 
 _PROOF = 3 * FOREIGN_WORD // 2
 """The evidence that makes a sentence foreign, or with the other sign, native."""
@@ -38,6 +40,20 @@ def drop_foreign(tokens: Array) -> float:
     return native / (native + foreign)
 
 
+@kernel
+def familiarities(tokens: Array, bounds: Array) -> Array:
+    """For each scanned text, the sum of its words' frequencies, less what speaks for another language.
+
+    Frequencies are logarithms, so to choose the language with the highest sum is naive Bayes.
+    """
+    sums = np.zeros(len(bounds) - 1, np.int64)
+    for text in range(len(sums)):
+        for at in range(bounds[text], bounds[text + 1]):
+            token = tokens[at]
+            sums[text] += -2 * int64(token.foreignness) if token.foreignness > 0 else int64(token.frequency)
+    return sums
+
+
 @inline
 def _evidence(token: Record) -> int:
     """A capital inside a sentence suggests a name, so such a word counts for less."""
@@ -57,4 +73,5 @@ def _drop(tokens: Array, least_evidence: int) -> None:
         if tokens[at].shape == tk.STOP:
             for inside in range(first + 1, at if evidence >= least_evidence else first):
                 tokens[inside].tag = tags.OTHER
+                tokens[inside].flags &= ~tk.TRAILS
             first, evidence = at, 0

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kp_core.compiled import Array, Hash, inline
+from kp_core.compiled import Array, Hash, inline, int64, leaf
 from kp_core.tables import find, frozen
 
 WORD = np.dtype(
@@ -81,11 +81,23 @@ ENDS_LOAN = 1 << 25
 """The last word of a loan phrase: "vitro"."""
 RESPELT = 1 << 26
 """Not the standard spelling: "colour". The lexicon's entries hold the one that is."""
+ARTICLE = 1 << 27
+"""A definite article, which can follow a link. A LINK that has this trait holds one: "du", "del"."""
+PLURAL_FORM = 1 << 28
+"""A plural, in a language where a word may also differ from its singular by its case."""
+GENDER_SHIFT = 29
+INFLECTION = INVARIANT | PLURAL_FORM | 3 << GENDER_SHIFT
+"""All that tells how a word inflects, with the two bits for the gender of a noun."""
 
 ENTRY = np.dtype([("key", "u8"), ("rules", "u2"), ("split", "u1"), ("spelling", "u2")], align=True)
 """By the hash of a phrase in lower case, spaces included: its rules. By that of a prefix and a space: the
 rule for whatever follows it. By that of one word: after how many letters its key has a hyphen, or the row of
-the lexicon's strings that holds its standard spelling."""
+the lexicon's strings that holds its standard spelling. By the `phrase_key` of a phrase that is hardly ever
+singular: the row that holds its key. By that of a word and one of the forms below as a character: how many
+letters to drop, as `split`, and the row of the strings to add, to get that form."""
+
+# Forms of a word. The first three are also the genders of nouns; a common gender counts as masculine.
+MASCULINE, FEMININE, NEUTER, PLURAL_NOMINATIVE, BEFORE_NOUN, BEFORE_VOWEL = range(1, 7)
 
 # Rules of entries.
 HYPHEN_RULE = 1
@@ -108,6 +120,34 @@ LOAN = 128
 NAME = 256
 """A name of several words."""
 
+# The flags of a language's syntax. English has none, nor has a model of format 1.
+OWN_SYNTAX = 1
+"""Its phrases and keys follow the other flags, and not the rules of English."""
+ADJECTIVES_FOLLOW = 2
+"""An adjective can follow its noun: "cambio climático"."""
+NOUNS_FOLLOW = 4
+"""A noun modifies the noun before it: "site web", "ministerstwo finansów"."""
+NOUNS_PRECEDE = 8
+"""A noun modifies the noun after it. With neither flag, only names stand side by side in a phrase."""
+COMPOUNDS = 16
+"""Compounds are written as one word, which inflects as its last part does."""
+DECLINES = 32
+"""Nouns or adjectives change with case or definiteness, and not just with number."""
+CAPITALISES_NOUNS = 64
+SEGMENTED = 128
+"""It is written without spaces, and a segmenter finds and tags its words."""
+SYNTAX_NAMES = {
+    "own": OWN_SYNTAX,
+    "adjectives follow": ADJECTIVES_FOLLOW,
+    "nouns follow": NOUNS_FOLLOW,
+    "nouns precede": NOUNS_PRECEDE,
+    "compounds": COMPOUNDS,
+    "declines": DECLINES,
+    "capitalises nouns": CAPITALISES_NOUNS,
+    "segmented": SEGMENTED,
+}
+"""As a model's report stores them."""
+
 STRING_LENGTH = 24
 ALPHABET_SIZE = 0x2000
 
@@ -125,6 +165,9 @@ class Grammar(NamedTuple):
     """Packed,"""
     singular_endings: tuple[int, ...]
     """and for each the row of the lexicon's strings that takes its place in the singular."""
+    syntax: int
+    language: int
+    """Its code, packed."""
 
 
 class Lexicon(NamedTuple):
@@ -150,3 +193,20 @@ def alphabet_of(letters: Iterable[str]) -> Array:
 def rules(entries: Array, key: Hash) -> int:
     """The rules of a phrase; zero if the lexicon lacks it."""
     return entries[find(entries, key)].rules
+
+
+@inline
+def gender(traits: int) -> int:
+    """MASCULINE, FEMININE or NEUTER; zero if the traits do not say."""
+    return int64(traits) >> GENDER_SHIFT & 3
+
+
+@leaf
+def copy_string(strings: Array, row: int, out: Array, at: int) -> int:
+    """Write a row of padded strings, and return the next free offset."""
+    for index in range(strings.shape[1]):
+        if not strings[row, index]:
+            break
+        out[at] = strings[row, index]
+        at += 1
+    return at

@@ -137,7 +137,7 @@ def _replace(token: Record, end: int, listed: Record) -> None:
     token.stem, token.stem_length = target.stem, target.stem_length
     token.key, token.key_length = target.key, target.key_length
     token.vector, token.frequency, token.letters = target.vector, target.frequency, max(target.letters, 2)
-    token.flags &= tk.OPENS | tk.HEADLINE | tk.BREAKS | tk.BOUND
+    token.flags &= tk.OPENS | tk.HEADLINE | tk.BREAKS | tk.BOUND | tk.OWN_SYNTAX | tk.SEGMENT
     if listed.action == BLOCK:
         token.tag, token.shape = tags.OTHER, tk.NOISE
     else:
@@ -151,6 +151,7 @@ def _keep(chars: Array, phrase: Array) -> None:
     for at in range(len(phrase)):
         token = phrase[at]
         token.flags = token.flags & ~tk.BREAKS | tk.KEPT | tk.BOUND if at else token.flags | tk.KEPT
+        token.flags &= ~tk.TRAILS if at == 0 else 0xFFFF
         is_edge = at == 0 or at == len(phrase) - 1
         if is_edge and not tk.is_word(token):
             token.end, token.shape = _end(chars, token), tk.MIXED

@@ -38,8 +38,8 @@ def mark_names(tokens: Array, entries: Array, joints: Array) -> None:
             continue
         last, verdict = _judge(tokens, at, entries)
         if verdict == _YES:
-            _bind(tokens, at - 1, last)
-        elif tk.is_noun(before) and tk.is_nominal(token) and not token.flags & tk.BOUND:
+            bind(tokens, at - 1, last)
+        elif tk.is_noun(before) and tk.is_nominal(token) and not token.flags & (tk.BOUND | tk.FOLLOWS_HEAD):
             is_named = _follows_title(before, token, entries) or _is_apposition(tokens, at)
             breaks = is_named or _follows_product(tokens, at, entries)
             token.flags |= tk.BREAKS if breaks else 0
@@ -49,7 +49,7 @@ def mark_names(tokens: Array, entries: Array, joints: Array) -> None:
             count += 1
     for row in range(count):
         if joints[row].verdict != _YES and _is_confirmed(joints[row], joints[:count], tokens):
-            _bind(tokens, joints[row].first, joints[row].last)
+            bind(tokens, joints[row].first, joints[row].last)
 
 
 @inline
@@ -194,7 +194,8 @@ def _is_confirmed(joint: Record, joints: Array, tokens: Array) -> bool:
 
 
 @leaf
-def _bind(tokens: Array, first: int, last: int) -> None:
+def bind(tokens: Array, first: int, last: int) -> None:
+    """Make one name of the tokens from `first` to `last`."""
     for at in range(first + 1, last + 1):
         tokens[at].flags |= tk.BOUND
     for at in (first, last):

@@ -1,19 +1,23 @@
 """spaCy: the teacher of the fast tagger, and an analyzer in its own right."""
 
 import re
+import sys
 from collections.abc import Iterator, Sequence
 from functools import cache
 from importlib import import_module
 from pathlib import Path
 from threading import Lock
-from typing import Any, NamedTuple
+from typing import Any
 
 import spacy
 from spacy.tokens import Doc, Token
 
 from kp_core.analysis import tags
+from kp_core.analysis.tags import Label
 from kp_core.errors import ModelError
 
+PIPELINE_LANGUAGES = "ca da de el en es fi fr hr it ja ko lt mk nb nl pl pt ro ru sl sv uk zh".split()  # noqa: SIM905
+"""Those that spaCy publishes a pipeline for."""
 _PASSAGE = re.compile(r"\S(?:(?!\n\s*\n).){0,3000}(?:(?<=\s)|$|(?=\s))|\S{1,3000}", re.DOTALL)
 """A paragraph, or as much of one as the parser has memory for."""
 _TAGS = {
@@ -26,14 +30,6 @@ _TAGS = {
     "DET": tags.DETERMINER,
     "PRON": tags.DETERMINER,
 }
-
-
-class Label(NamedTuple):
-    """What the teacher says of the word that starts at an offset of a text."""
-
-    start: int
-    tag: int
-    lemma: str
 
 
 class Teacher:
@@ -49,6 +45,7 @@ class Teacher:
         self._lock = Lock()
         self.name = pipeline
         self.language = self._nlp.lang or ""
+        self.licence = str(self._nlp.meta.get("license") or "unknown")
 
     def label(self, texts: Sequence[str]) -> list[list[Label]]:
         """The labels of each text's words, in reading order. A hyphenated compound counts as one word."""
@@ -69,12 +66,14 @@ def load_teacher(pipeline: str) -> Teacher:
 
 
 def default_pipeline(language: str) -> str:
-    """The name of spaCy's small pipeline for a language that is written with spaces."""
-    if language in ("zh", "ja", "th"):
-        raise ModelError(f"Language {language!r} is written without spaces, which the scanner needs")
-    if language not in stop_words():
-        raise ModelError(f"spaCy knows no language {language!r}. Give a code such as de, fr or es")
-    return f"{language}_core_{'web' if language == 'en' else 'news'}_sm"
+    """The name of the best pipeline that is installed for a language, or else of spaCy's small one."""
+    if language not in PIPELINE_LANGUAGES:
+        raise ModelError(
+            f"spaCy knows no language {language!r}, or has no pipeline for it. Give one of "
+            f"{', '.join(PIPELINE_LANGUAGES)}, or name a pipeline of your own with --pipeline"
+        )
+    names = [f"{language}_core_{'web' if language == 'en' else 'news'}_{size}" for size in ("lg", "md", "sm")]
+    return next(filter(spacy.util.is_package, names), names[-1])
 
 
 @cache
@@ -96,12 +95,19 @@ def _labels(doc: Doc, offset: int) -> Iterator[Label]:
         while last + 2 < len(doc) and doc[last + 1].text == "-" and " " not in doc[last : last + 3].text:
             last += 2
         word = doc[first : last + 1]
-        if not word.root.is_space:
-            yield Label(offset + word.start_char, _tag(word.root), word.root.lemma_ if last == first else "")
+        if not (root := word.root).is_space:
+            lemma, features = root.lemma_ if last == first else "", sys.intern(str(root.morph))
+            relation = sys.intern(root.dep_)
+            yield Label(
+                offset + word.start_char, _tag(root), lemma, features, relation, offset + root.head.idx
+            )
         first = last + 1
 
 
 def _tag(token: Token) -> int:
     if token.pos_ == "VERB" and token.dep_ in ("amod", "compound") and token.head.i > token.i:
+        return tags.PARTICIPLE
+    is_bare = token.dep_ in ("amod", "acl") and token.head.i == token.i - 1 and not token.n_rights
+    if is_bare and token.lang_ != "en" and "Part" in token.morph.get("VerbForm", []):  # "Nations unies"
         return tags.PARTICIPLE
     return _TAGS.get(token.pos_, tags.OTHER)

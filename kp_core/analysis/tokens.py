@@ -69,6 +69,15 @@ KEPT = 1024
 """Part of a phrase on the user's `keep` list."""
 LISTING = 2048
 """In a headline that gives a size or a model number, as the title of a product does."""
+OWN_SYNTAX = 4096
+"""In a language that does not follow the rules of English. Only such a token has the flags below."""
+TRAILS = 8192
+"""Agrees with the noun before it. It can end a phrase, but not start one: "climático"."""
+COMPLEMENT = 16384
+"""Starts what makes a compound of the noun before it: both words of "de crédito", or a genitive."""
+SEGMENT = 32768
+"""A word of a script that is written without spaces."""
+FOLLOWS_HEAD = TRAILS | COMPLEMENT
 
 NAME_LIKE = 60
 """A word that is capitalised in this percentage of its uses is a name wherever it stands."""
@@ -76,8 +85,14 @@ NAME_LIKE = 60
 
 @inline
 def is_noun(token: Record) -> bool:
-    """Whether a token can end a phrase."""
+    """Whether a token is a common noun or a name."""
     return (token.tag == tags.NOUN) | (token.tag == tags.NAME)
+
+
+@inline
+def may_end_phrase(token: Record) -> bool:
+    """Whether a token is a noun, or an adjective that follows one."""
+    return is_noun(token) | (token.flags & TRAILS != 0)
 
 
 @inline

@@ -1,16 +1,19 @@
 """A word's identity: its entry in the lexicon, its singular, and its hashes."""
 
+import numpy as np
+
 from kp_core.analysis import lexicon as lx
 from kp_core.analysis import tags
 from kp_core.analysis import tokens as tk
 from kp_core.analysis.characters import ALNUM, BLANK, DOT, HYPHEN, LETTER, UPPER, WHITE, fold, kind, packed
 from kp_core.analysis.lexicon import Lexicon
 from kp_core.compiled import Array, Hash, Record, inline, leaf
-from kp_core.tables import ZERO, extend, find, power
+from kp_core.tables import BASE, ONE, ZERO, extend, find, power
 
 FOREIGN_WORD = 10
 """The `foreignness` of a word that only another language could have."""
-_SHORTEST_HEAD = 4
+SHORTEST_HEAD = 4
+"""The fewest letters that count as the last part of a compound."""
 _I, _U = map(ord, "iu")
 
 
@@ -74,6 +77,8 @@ def _normalise(chars: Array, token: Record, last_part: int, lexicon: Lexicon) ->
         token.foreignness = FOREIGN_WORD
     if last_part > token.start:
         last_part, traits = _identify_compound(chars, token, last_part, lexicon)
+    if lexicon.grammar.syntax & lx.COMPOUNDS and not traits & lx.KNOWN:
+        _identify_by_end(chars, token, last_part, lexicon.words)
     if token.tail & 0xFF == lexicon.grammar.plural_letter and not token.cut:
         _guess_singular(chars, token, last_part, traits, lexicon)
     if token.cut > token.end - last_part:  # Only two words with the same hash could do this.
@@ -101,8 +106,25 @@ def _identify_compound(chars: Array, token: Record, last_part: int, lexicon: Lex
     token.tag_set, token.likely, token.cut, token.ending = word.tag_set, word.likely, word.cut, word.ending
     token.vector, token.tag = word.vector, tags.UNTAGGED
     token.traits &= ~lx.FUNCTION  # "up-on" is not "upon".
+    token.traits |= word.traits & lx.INFLECTION if lexicon.grammar.syntax else 0
     token.flags &= ~tk.WRAPPED
     return last_part, word.traits
+
+
+@leaf
+def _identify_by_end(chars: Array, token: Record, start: int, words: Array) -> None:
+    """An unknown compound inflects as the longest word that ends it, and means something like it."""
+    value, shift = ZERO, ONE
+    for at in range(token.end - 1, start + 2, -1):
+        value, shift = value + np.uint64(fold(chars, at)) * shift, shift * BASE
+    for at in range(start + 3, token.end - SHORTEST_HEAD + 1):
+        word = words[find(words, value)]
+        if word.traits & lx.COMMON:
+            token.cut, token.ending, token.vector = word.cut, word.ending, word.vector
+            token.traits |= word.traits & (lx.INFLECTION | lx.KNOWN)
+            token.tag_set = 1 << tags.NOUN | 1 << tags.NAME
+            return
+        value -= np.uint64(fold(chars, at)) * power(token.end - at - 1)
 
 
 @leaf
@@ -154,7 +176,7 @@ def _guess_singular(chars: Array, token: Record, start: int, traits: int, lexico
     elif not traits & lx.INVARIANT and chars[end - 3] != DOT and fold(chars, end - 2) != fold(chars, end - 1):
         may_be_latin = fold(chars, end - 2) == _I or fold(chars, end - 2) == _U  # "basis", "corpus"
         _find_known_singular(chars, token, start, lexicon)
-        for head in range(start + 2, start if may_be_latin else end - _SHORTEST_HEAD):
+        for head in range(start + 2, start if may_be_latin else end - SHORTEST_HEAD):
             if not token.cut:  # "webhooks" is plural as "hooks" is.
                 _find_known_singular(chars, token, head, lexicon)
         is_unknown = not token.cut and not traits & lx.KNOWN and token.letters > 3

@@ -15,7 +15,16 @@ import numpy as np
 from kp_core.compiled import Array
 from kp_core.errors import ModelError
 from kp_core.model import format1
-from kp_core.model.parts import ANALYZER, BOILERPLATE, CORPUS, Analyzer, Layout, analyzer_of, corpus_of
+from kp_core.model.parts import (
+    ANALYZER,
+    BOILERPLATE,
+    CORPUS,
+    Analyzer,
+    Layout,
+    analyzer_of,
+    corpus_of,
+    syntax_of,
+)
 from kp_core.ranking.inputs import Corpus
 from kp_core.text.boilerplate import NO_BOILERPLATE
 
@@ -87,9 +96,9 @@ class Model:
                 analyzer = cls.bundled().analyzer
             elif manifest["format"] == 1:
                 arrays = format1.migrate(_map(folder, manifest, format1.LAYOUT), info["topics"])
-                analyzer = analyzer_of(arrays, info["language"])
+                analyzer = analyzer_of(arrays, info["language"], 0)
             else:
-                analyzer = analyzer_of(_map(folder, manifest, ANALYZER), info["language"])
+                analyzer = analyzer_of(_map(folder, manifest, ANALYZER), info["language"], syntax_of(info))
         except (OSError, ValueError, KeyError, TypeError) as error:
             raise ModelError(f"The model in {folder} is damaged ({error}). Copy or train it again") from error
         return cls(manifest["id"], folder, info, analyzer, corpus, boilerplate)

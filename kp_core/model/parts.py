@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from kp_core.analysis.lexicon import ALPHABET_SIZE, ENTRY, STRING_LENGTH, WORD, Lexicon
+from kp_core.analysis.lexicon import ALPHABET_SIZE, ENTRY, STRING_LENGTH, SYNTAX_NAMES, WORD, Lexicon
 from kp_core.analysis.tagger import ROWS
 from kp_core.categories.sensitivity import SENSITIVE_WORD, TOPICS
 from kp_core.compiled import Array
@@ -56,10 +56,10 @@ class Analyzer(NamedTuple):
         return {name: parts[name] for name in ANALYZER}
 
 
-def analyzer_of(arrays: Mapping[str, Array], language: str) -> Analyzer:
+def analyzer_of(arrays: Mapping[str, Array], language: str, syntax: int) -> Analyzer:
     """Raises ValueError if the arrays point outside each other, since compiled code checks no bounds."""
     profile = profile_of(language)
-    lexicon = Lexicon._make([*(arrays[name] for name in Lexicon._fields[:-1]), profile.grammar])
+    lexicon = Lexicon._make([*(arrays[name] for name in Lexicon._fields[:-1]), profile.grammar(syntax)])
     _require(
         _within(lexicon.words["ending"], lexicon.strings),
         _within(lexicon.words["vector"], arrays["vectors"]),
@@ -73,6 +73,11 @@ def analyzer_of(arrays: Mapping[str, Array], language: str) -> Analyzer:
         all(map(_has_free_slot, [lexicon.words, lexicon.entries, arrays["sensitive_words"]])),
     )
     return Analyzer(lexicon, *(arrays[name] for name in Analyzer._fields[1:]))
+
+
+def syntax_of(info: Mapping[str, Any]) -> int:
+    """The flags of the syntax that a model's report names."""
+    return sum(SYNTAX_NAMES[name] for name in info.get("grammar", ()))
 
 
 def corpus_of(arrays: Mapping[str, Array], documents: int) -> Corpus:

@@ -98,7 +98,12 @@ def _open(new: Record, phrase: Record, place: Record) -> None:
 def _count(candidate: Record, tokens: Array, start: int, end: int) -> None:
     """Add the mention `tokens[start:end]`."""
     before, first, head, after = tokens[start - 1], tokens[start], tokens[end - 1], tokens[end]
-    starts, ends, capitalised = starts_phrase(before, first), ends_phrase(after), tk.is_capitalised(head)
+    last = end - 1
+    while head.flags & (tk.TRAILS | tk.BOUND) == tk.TRAILS and last > start:
+        last -= 1
+        head = tokens[last]
+    starts, ends = starts_phrase(before, first), ends_phrase(after)
+    capitalised = tk.is_capitalised(head)
     candidate.last = start
     candidate.count += 1
     candidate.starts += starts
@@ -107,7 +112,9 @@ def _count(candidate: Record, tokens: Array, start: int, end: int) -> None:
     candidate.capitalised += capitalised
     candidate.lowercase += head.shape == tk.LOWERCASE
     if first.shape != tk.LOWERCASE or head.shape != tk.LOWERCASE:
-        cuts_name = (not starts and _is_one_name(before, first)) or (not ends and _is_one_name(head, after))
+        cuts_name = (not starts and _is_one_name(before, first)) or (
+            (not ends or after.flags & tk.TRAILS != 0) and _is_one_name(head, after)
+        )
         candidate.fragments += cuts_name
         candidate.titles += after.flags & tk.BREAKS != 0 and head.traits & lx.ROLE != 0
         follows_title = first.flags & tk.BREAKS != 0 and before.traits & lx.PERSON != 0

@@ -109,6 +109,10 @@ def _stands_alone(candidate: Record, phrase: int, tokens: Array) -> bool:
         return True
     if candidate.is_weak or candidate.alias >= 0 or candidate.titles == candidate.count:
         return False
+    if candidate.size == 1 and candidate.absorbed == candidate.lowercase == candidate.count:
+        word, after = tokens[candidate.at], tokens[candidate.at + 1]
+        if (word.flags | after.flags) & tk.FOLLOWS_HEAD:  # The text has "taux" only in "taux d'intérêt".
+            return False
     if candidate.count + candidate.aliased > 1:
         return True
     return not candidate.fragments and (candidate.first <= LATE_TOKEN or phrase <= LATE_PHRASE)

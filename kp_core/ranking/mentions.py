@@ -1,4 +1,8 @@
-"""Finding phrases: every run of modifiers and nouns that ends in a noun, and every place where it stands."""
+"""Finding phrases: every run of modifiers and nouns that ends in a noun, and every place where it stands.
+
+Where a language puts the noun first, `analysis/syntax.py` has flagged what follows it, and a phrase may end
+in an adjective. Unlike the parts of an English compound, both nouns of "usine de production" count as whole.
+"""
 
 from typing import NamedTuple
 
@@ -69,13 +73,15 @@ def find_mentions(tokens: Array) -> Mentions:
 @inline
 def starts_phrase(before: Record, first: Record) -> bool:
     """Whether nothing that adds to the meaning of a mention stands before it."""
-    return (not tk.is_nominal(before)) | (before.traits & lx.VAGUE != 0) | (first.flags & tk.BREAKS != 0)
+    is_apart = first.flags & (tk.BREAKS | tk.COMPLEMENT) != 0
+    return (not tk.is_nominal(before)) | (before.traits & lx.VAGUE != 0) | is_apart
 
 
 @inline
 def ends_phrase(after: Record) -> bool:
-    """Whether the token after a mention leaves its last word as the head."""
-    return (not tk.is_noun(after)) | (after.flags & tk.BREAKS != 0)
+    """Whether the token after a mention leaves it its head."""
+    is_apart = after.flags & (tk.BREAKS | tk.FOLLOWS_HEAD) != 0
+    return (not tk.is_noun(after)) | is_apart
 
 
 @inline
@@ -110,10 +116,10 @@ def _collect(tokens: Array, phrases: Array, places: Array, slots: Array, started
                 key, shift = np.uint64(BLANK) * shift + key, shift * BASE
             key, shift = token.key * shift + key, shift * power(token.key_length)
             if not tk.is_nominal(token):
-                linked |= not is_bound
+                linked |= not token.flags & (tk.BOUND | tk.COMPLEMENT)
                 continue
             weak &= is_weak(token) & (token.flags & tk.BOUND == 0)
-            if is_bound or token.shape == tk.NUMERAL:
+            if token.flags & (tk.BOUND | tk.TRAILS) or token.shape == tk.NUMERAL:
                 continue
             is_name = start == last and tk.is_plural(token) and is_name_alone(token)
             row = intern(slots, phrases, count, key + AS_NAME if is_name else key)
@@ -145,16 +151,21 @@ def _extends(tokens: Array, start: int, last: int, linked: bool) -> bool:
         is_repeat = token.shape == tk.LOWERCASE and token.key == following.key
         precedes_time = following.traits & lx.VAGUE != 0 and tokens[start + 2].traits & _TIMES != 0
         return not is_repeat and not (tk.is_noun(token) and precedes_time)  # "the deal last year"
-    if linked or not _links(token) or token.flags & tk.BOUND or not tk.is_noun(tokens[start - 1]):
+    if not _links(token) or token.flags & tk.BOUND:
+        return False
+    if token.flags & tk.COMPLEMENT or following.traits & (lx.LINK | lx.ARTICLE) == lx.LINK | lx.ARTICLE:
+        return True
+    if linked or not (tk.is_noun(tokens[start - 1]) or token.flags & tk.OWN_SYNTAX):
         return False
     follows_person = token.traits & lx.LINK != 0 and is_full_name(tokens[start - 2], tokens[start - 1])
-    return not follows_person and ends_phrase(tokens[last + 1])
+    after = tokens[last + 1]
+    return not follows_person and ends_phrase(after) and not after.flags & tk.FOLLOWS_HEAD
 
 
 @inline
 def _is_head(token: Record) -> bool:
-    """A phrase ends in a noun, or in the 's of a name."""
-    return tk.is_noun(token) | ((token.shape == tk.POSSESSIVE) & (token.flags & tk.BOUND != 0))
+    """A phrase ends in a noun, in an adjective that trails one, or in the 's of a name."""
+    return tk.may_end_phrase(token) | ((token.shape == tk.POSSESSIVE) & (token.flags & tk.BOUND != 0))
 
 
 @inline

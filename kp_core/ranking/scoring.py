@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from kp_core.analysis import tokens as tk
 from kp_core.compiled import Array, leaf, step
 from kp_core.ranking.evidence import Evidence, is_kept
 from kp_core.ranking.features import ROWS, describe
@@ -15,6 +16,12 @@ Unit 0 is linear and does most of the work; the others are rectified."""
 _STRIDE = 8
 _KEPT_LOGIT = math.log(5)
 """A phrase on the user's `keep` list has five times the odds, since the user says that it matters."""
+_PASSING_LOGIT = -2.0
+"""The scorer learnt from English, where words side by side are mostly a term. Other languages attach
+adjectives and complements freely, so a phrase that a text has only once has less chance, unless it is a name.
+One that the corpus also has loses half as much."""
+_SHORT_TEXT = 200
+"""In a text of fewer tokens, it says less that a phrase is not repeated."""
 
 
 @step
@@ -47,7 +54,15 @@ def fitted_scores(evidence: Evidence, scorer: Array) -> Array:
 @leaf
 def _set_priors(evidence: Evidence, logits: Array) -> None:
     for at in range(len(evidence.shortlist)):
-        logits[at] = _KEPT_LOGIT * is_kept(evidence.candidates[evidence.shortlist[at]], evidence.tokens)
+        candidate = evidence.candidates[evidence.shortlist[at]]
+        if is_kept(candidate, evidence.tokens):
+            logits[at] = _KEPT_LOGIT
+        elif evidence.tokens[candidate.at].flags & (tk.OWN_SYNTAX | tk.SEGMENT) == tk.OWN_SYNTAX:
+            is_passing = (
+                candidate.size > 1 and candidate.count + candidate.aliased == 1 and candidate.lowercase
+            )
+            weight = min(len(evidence.tokens) / _SHORT_TEXT, 1.0) * (0.5 if candidate.commonness else 1.0)
+            logits[at] = _PASSING_LOGIT * weight if is_passing else 0.0
 
 
 @leaf

@@ -12,10 +12,11 @@ from kp_core.analysis import tokens as tk
 from kp_core.analysis.batch import NO_TAGGER, analyze, tags_by_offset
 from kp_core.analysis.lexicon import Lexicon
 from kp_core.analysis.tagger import FEATURES, ROWS, clause_state, feature_rows, look_ahead
+from kp_core.analysis.tags import Label, Labels
 from kp_core.compiled import Array, kernel
 from kp_core.languages.profile import Profile, Sentence
 from kp_core.tables import frozen
-from kp_core.training.lessons import Labels, Lesson
+from kp_core.training.lessons import Lesson
 from kp_core.training.styles import restyled
 
 _EPOCHS = 3
@@ -65,7 +66,7 @@ def _as_texts(sentences: Iterator[Sentence]) -> Iterator[tuple[Sequence[str], Se
         pieces = [[word if word[0] in "'’," else f" {word}" for word, _ in sentence] for sentence in batch]
         labels = [
             [
-                (end - len(word), tag, "")
+                Label(end - len(word), tag)
                 for end, (word, tag) in zip(accumulate(map(len, own)), sentence, strict=True)
             ]
             for own, sentence in zip(pieces, batch, strict=True)

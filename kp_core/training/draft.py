@@ -56,9 +56,11 @@ class Draft:
         """The lexicon's entries, by the string that each is the hash of."""
         self.spellings: dict[str, str] = {}
         """The standard spelling of each word that has another."""
-        for trait, words in self.profile.classes.items():
-            for word in words.split():
-                self.words[word].traits |= trait | lx.KNOWN
+        self.forms: dict[tuple[str, int], str] = {}
+        """The spelling of a word in one of the lexicon's forms."""
+        self.syntax = 0 if language == "en" else lx.OWN_SYNTAX | (self.profile.syntax or 0)
+        for word, traits in self.profile.traits:
+            self.words[word.replace("-", "")].traits |= traits | lx.KNOWN
         self.rules |= {f"{prefix} ": lx.SOLID_RULE for prefix in self.profile.solid_prefixes}
         self.rules |= {f"{prefix} ": lx.HYPHEN_RULE for prefix in self.profile.hyphenated_prefixes}
 
@@ -90,13 +92,23 @@ class Draft:
             (text_hash(text), self.rules.get(text, 0), splits.get(text, 0), rows.get(text, 0))
             for text in sorted({*self.rules, *splits, *rows})
         ]
+        for (word, form), written in self.forms.items():
+            cut, ending = change(word, written)
+            if len(ending) <= lx.STRING_LENGTH:
+                entries.append(
+                    (text_hash(word + chr(form)), 0, cut, strings.setdefault(ending, len(strings)))
+                )
         table = encode("".join(string.ljust(lx.STRING_LENGTH, "\0") for string in strings))
         letters = Counter("".join(text for text, word in self.words.items() if word.traits & lx.KNOWN))
         least = letters.total() / 2000
         alphabet = lx.alphabet_of(letter for letter, count in letters.items() if count > least)
         entry_table = build(np.array(entries, lx.ENTRY))
         return Lexicon(
-            words, entry_table, table.reshape(-1, lx.STRING_LENGTH), alphabet, self.profile.grammar
+            words,
+            entry_table,
+            table.reshape(-1, lx.STRING_LENGTH),
+            alphabet,
+            self.profile.grammar(self.syntax),
         )
 
     def _word_table(self, with_joint: set[str], strings: dict[str, int]) -> Array:
@@ -107,7 +119,9 @@ class Draft:
                 singular = word.singular or text
                 traits = word.traits | lx.RESPELT * (singular in self.spellings)
                 traits |= lx.HAS_JOINT * (text in with_joint or singular in with_joint)
-                cut, ending = _cut(text, singular)
+                cut, ending = change(text, singular)
+                if len(ending) > lx.STRING_LENGTH or (singular.startswith(text) and not self.syntax):
+                    cut, ending = 0, ""
                 tag_set, likely, only_tag = _summarise_tags(word)
                 forms = (text_hash(text), traits, strings.setdefault(ending, len(strings)), word.vector, cut)
                 usage = (word.capitals, tag_set, likely, word.frequency, word.foreignness, word.topicality)
@@ -118,15 +132,19 @@ class Draft:
 _UNKNOWN = Word()
 
 
-def _cut(word: str, singular: str) -> tuple[int, str]:
-    """How many letters to take from a word, and what to add, to get its singular."""
-    shared = len(os.path.commonprefix([word, singular]))  # noqa: RUF071
-    fits = len(singular) - shared <= lx.STRING_LENGTH and shared < len(word)
-    return (len(word) - shared, singular[shared:]) if fits else (0, "")
+def change(word: str, form: str) -> tuple[int, str]:
+    """How many letters to take from a word, and what to add, to get one of its forms.
+
+    Any change takes a letter at least, since a `cut` of zero means that a word is its own singular.
+    """
+    shared = min(len(os.path.commonprefix([word, form])), len(word) - (word != form))  # noqa: RUF071
+    return len(word) - shared, form[shared:]
 
 
 def _summarise_tags(word: Word) -> tuple[int, int, int]:
     """A word's `tag_set`, `likely` and `only_tag`."""
+    if not word.tags and not word.traits & lx.FUNCTION:  # As most words are.
+        return word.is_verb << tags.VERB, 0, 0
     total = word.tags.total()
     tag_set = sum(1 << tag for tag, count in word.tags.items() if count >= total / 40 and count > 0)
     tag_set |= word.is_verb << tags.VERB

@@ -23,7 +23,8 @@ def add_entries(draft: Draft, lessons: Sequence[Lesson]) -> None:
     """Learn from all the lessons' prose. The draft must have its singulars."""
     prose = [pair for lesson in lessons for pair in _prose(lesson)]
     words = [word for word, _ in prose]
-    _add_joints(draft, words)
+    if not draft.syntax:  # Other languages keep their hyphens as they are written.
+        _add_joints(draft, words)
     _add_names_with_small_words(draft, words)
     runs = _runs(prose)
     _add_pairs(draft, runs)

@@ -8,12 +8,10 @@ from kp_core.analysis import tags
 from kp_core.analysis import tokens as tk
 from kp_core.analysis.batch import NO_TAGGER, analyze, tags_by_offset
 from kp_core.analysis.characters import decode
-from kp_core.analysis.lexicon import Lexicon
+from kp_core.analysis.lexicon import SEGMENTED, Lexicon
+from kp_core.analysis.tags import Label, Labels
 from kp_core.compiled import Array
 from kp_core.languages.profile import Sentence
-
-Labels = Sequence[tuple[int, int, str]]
-"""The offset, tag and lemma of each word of a text."""
 
 
 @dataclass(frozen=True)
@@ -30,7 +28,9 @@ class Lesson:
     @classmethod
     def of(cls, texts: Sequence[str], labels: Sequence[Labels], lexicon: Lexicon) -> "Lesson":
         """Scan the texts, and give their tokens the tags of the labels."""
-        batch = analyze(texts, lexicon, NO_TAGGER)
+        batch = analyze(
+            texts, lexicon, NO_TAGGER, labels=labels if lexicon.grammar.syntax & SEGMENTED else None
+        )
         tokens, text = batch.tokens.copy(), decode(batch.chars)
         tokens["tag"] = tags_by_offset(texts, labels)[tokens["start"]]
         tokens["tag"][tokens["shape"] == tk.STOP] = tags.OTHER
@@ -41,13 +41,18 @@ class Lesson:
             [sys.intern(text[start:end]) for start, end in tokens[["start", "end"]].tolist()],
         )
 
+    def labelled(self) -> Iterator[tuple[str, Label]]:
+        """Each of the teacher's words in lower case, with its label."""
+        for text, labels in zip(self.texts, self.labels, strict=True):
+            ends = [*(label.start for label in labels[1:]), len(text)]
+            for label, end in zip(labels, ends, strict=False):
+                yield text[label.start : end].strip().lower().replace("’", "'"), label
+
     def lemmas(self) -> Iterator[tuple[int, str, str]]:
         """The tag, word and lemma of each noun and verb, in lower case."""
-        for text, labels in zip(self.texts, self.labels, strict=True):
-            ends = [*(start for start, _, _ in labels[1:]), len(text)]
-            for (start, tag, lemma), end in zip(labels, ends, strict=False):
-                if lemma and tag in (tags.NOUN, tags.VERB):
-                    yield tag, text[start:end].strip().lower(), lemma.lower()
+        for word, label in self.labelled():
+            if label.lemma and label.tag in (tags.NOUN, tags.VERB):
+                yield label.tag, word, label.lemma.lower()
 
     def sentences(self) -> Iterator[Sentence]:
         """The words and tags of each sentence, without its stop."""

@@ -119,7 +119,8 @@ def _lessons(texts: Sequence[str], pipeline: str, lexicon: Lexicon, work: Path) 
             _report(f"Tagging with {pipeline}", first, len(texts))
             with import_module("torch").autocast("cpu") if pipeline == TRANSFORMER else nullcontext():
                 kept.write_bytes(gzip.compress(json.dumps(load_teacher(pipeline).label(part)).encode(), 1))
-        yield Lesson.of(part, json.loads(gzip.decompress(kept.read_bytes())), lexicon)
+        labels = json.loads(gzip.decompress(kept.read_bytes()))
+        yield Lesson.of(part, [[tags.Label(*label) for label in own] for own in labels], lexicon)
 
 
 def _encoded(

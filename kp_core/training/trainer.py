@@ -2,16 +2,16 @@
 
 import os
 import random
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import accumulate, count
 from pathlib import Path
 from typing import Any
 
-from kp_core.analysis.batch import NO_TAGGER, analyze
+from kp_core.analysis.batch import analyze
 from kp_core.analysis.typed import AS_COMMON, Typist
 from kp_core.documents import MAX_CHARACTERS, Document, language_code
 from kp_core.errors import ModelError, OptionError
-from kp_core.languages import profile_of
+from kp_core.extractor import Extractor
 from kp_core.model import Analyzer, Model
 from kp_core.model.folder import check_free
 from kp_core.ranking.inputs import Corpus
@@ -19,18 +19,15 @@ from kp_core.text.boilerplate import blank
 from kp_core.text.cleaning import clean_parts
 from kp_core.text.edits import BREAK
 from kp_core.training import boilerplate, lda
+from kp_core.training.progress import STEP, Progress, in_steps
 from kp_core.training.statistics import Census
-
-Progress = Callable[[str, int, int | None], None]
-"""Told the stage, how much of it is done, and how much there is, if that is known."""
 
 LEAST_DOCUMENTS = 200
 LEAST_WORDS = 500
 MOST_TOPICS = 1000
 SAMPLE_CHARACTERS = 20_000
 """Only this much of the start of each document is learnt from."""
-_LESSON_CHARACTERS = 32_000_000
-_STEP = 50
+_SAMPLE_DOCUMENTS, _SAMPLE_PHRASES = 8, 3
 
 
 def train(
@@ -61,14 +58,15 @@ def train(
         kept = {name: bundled.info[name] for name in ("language", "pipeline", "tagger_agreement")}
         analyzer, info = bundled.analyzer, kept | {"tagger": "bundled"}
     else:
-        from kp_core.analysis.teacher import default_pipeline, load_teacher  # spaCy is slow to import.
+        from kp_core.training.language import find_teacher, learn_language  # spaCy is slow to import.
 
-        teacher = load_teacher(pipeline or default_pipeline(language))
+        teacher = find_teacher(language, pipeline)
         drawn = _draw(documents, teacher.language, sample, seed, progress)
         texts, found = _without_boilerplate(drawn, progress)
-        analyzer, info = learn_language(texts, teacher.name, seed, progress)
+        analyzer, info = learn_language(texts, teacher, seed, progress)
     corpus, facts = learn_corpus(texts, analyzer, info["language"], topics, seed, progress)
     info |= facts | boilerplate.report(found)
+    info["samples"] = _samples(Model("", Path(folder), info, analyzer, corpus), texts)
     return Model.save(Path(folder), info, analyzer, corpus, boilerplate.hashes(found))
 
 
@@ -86,7 +84,7 @@ def _draw(
     texts: list[list[str]] = []
     draws, seen = random.Random(seed), 0
     for read, document in enumerate(documents, 1):
-        if read % _STEP == 0:
+        if read % STEP == 0:
             progress("Reading", read, None)
         is_ours = document.language_code in ("", language)
         if is_ours and 0 < len(document.title) + len(document.text.strip()) <= MAX_CHARACTERS:
@@ -115,50 +113,16 @@ def _without_boilerplate(
     return [BREAK.join(blank(part, hashes) for part in parts) for parts in documents], found
 
 
-def learn_language(
-    texts: Sequence[str], pipeline: str, seed: int, progress: Progress
-) -> tuple[Analyzer, dict[str, Any]]:
-    """An analyzer that a spaCy pipeline taught, and the facts on it. A twentieth of the texts is its test."""
-    from kp_core.analysis.teacher import load_teacher
-    from kp_core.training import distillation, entries, vocabulary
-    from kp_core.training.lessons import Lesson
-
-    teacher, bundled = load_teacher(pipeline), Model.bundled()
-    texts = texts[: max(_LESSON_CHARACTERS * len(texts) // sum(map(len, texts)), 1)]
-    draft, held = vocabulary.seed_draft(teacher.language), len(texts) // 20
-    lexicon = draft.compile()
-    tests = [
-        Lesson.of(part, teacher.label(part), lexicon)
-        for part in _steps(texts[:held], "Tagging a test", progress)
-    ]
-    lessons = [
-        Lesson.of(part, teacher.label(part), lexicon) for part in _steps(texts[held:], "Tagging", progress)
-    ]
-    progress("Distilling the tagger", 0, None)
-    if teacher.language == bundled.language:
-        analyzer = bundled.analyzer
-    else:
-        vocabulary.add_usage(draft, lessons)
-        vocabulary.add_frequencies(draft)
-        vocabulary.add_singulars(draft)
-        entries.add_entries(draft, lessons)
-        analyzer = Analyzer(draft.compile(), NO_TAGGER)
-    analyzer = analyzer._replace(
-        tagger=distillation.distil(lessons, analyzer.lexicon, profile_of(teacher.language), seed)
-    )
-    share = round(distillation.agreement(tests, analyzer.lexicon, analyzer.tagger), 4)
-    return analyzer, {
-        "language": teacher.language,
-        "pipeline": pipeline,
-        "tagger_agreement": share,
-        "tagger": "distilled",
-    }
+def _samples(model: Model, texts: Sequence[str]) -> list[list[str]]:
+    """The text and key of the best phrases of a few documents, for a speaker of the language to judge."""
+    found = Extractor(model, top=_SAMPLE_PHRASES).extract_many(texts[:_SAMPLE_DOCUMENTS])
+    return [[*pair] for pair in dict.fromkeys(phrase[:2] for phrases in found for phrase in phrases)]
 
 
 def take_census(texts: Sequence[str], analyzer: Analyzer, progress: Progress) -> Census:
     """Count the words and phrases of the texts that are in the analyzer's language."""
     census = Census()
-    for part in _steps(texts, "Counting", progress):
+    for part in in_steps(texts, "Counting", progress):
         census.add(analyze(part, analyzer.lexicon, analyzer.tagger))
     return census
 
@@ -182,12 +146,6 @@ def learn_corpus(
     words = lda.top_words(fitted, Typist(analyzer.lexicon, analyzer.tagger).spell(spellings, AS_COMMON))
     facts = {"documents": len(bags), "vocabulary": len(vocabulary), "seed": seed, "topics": words}
     return lda.summarise(census, vocabulary, fitted), facts
-
-
-def _steps(texts: Sequence[str], stage: str, progress: Progress) -> Iterator[Sequence[str]]:
-    for first in range(0, len(texts), _STEP):
-        yield texts[first : first + _STEP]
-        progress(stage, min(first + _STEP, len(texts)), len(texts))
 
 
 def _require(found: int, least: int, what: str, language: str) -> None:

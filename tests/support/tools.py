@@ -10,7 +10,12 @@ from worker.local.cache import conda
 
 def spacy_models_folder():
     """A folder that holds spaCy's small English and German pipelines as packages."""
-    specs = ["spacy-model-en_core_web_sm=3.8", "spacy-model-de_core_news_sm=3.8"]
+    return pipelines_folder("en_core_web_sm", "de_core_news_sm")
+
+
+def pipelines_folder(*names):
+    """A folder that holds these pipelines of spaCy's as packages."""
+    specs = [f"spacy-model-{name}=3.8" for name in names]
     # The installer takes the packages' place from a Python in the prefix. That Python is never run.
     return conda(*specs, "python=3.12", dependencies=False) / "lib/python3.12/site-packages"
 

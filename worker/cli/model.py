@@ -148,11 +148,13 @@ def print_model(model_id: str, info: dict[str, Any], as_json: bool, topics: int 
     facts = [
         (name.replace("_", " ").capitalize(), _fact(name, value))
         for name, value in info.items()
-        if name != "boilerplate"
+        if name not in ("boilerplate", "samples")
     ]
     click.echo(table(["Model", plain(model_id)], facts))
     if segments := [(each["documents"], each["text"]) for each in info.get("boilerplate", [])[:topics]]:
         click.echo(table(["Documents", "Boilerplate, which is not read"], segments))
+    if samples := info.get("samples"):
+        click.echo(table(["Sample phrase", "Key"], samples))
     heading = "Words" if topics is None else "Words of the largest topics"
     return click.echo(table(["Topic", heading], enumerate(info["topics"][:topics], 1)), nl=False)
 
@@ -160,6 +162,8 @@ def print_model(model_id: str, info: dict[str, Any], as_json: bool, topics: int 
 def _fact(name: str, value: Any) -> str:
     if name == "topics":
         return f"{len(value):,}"
+    if name == "grammar":
+        return ", ".join(value)
     if "agreement" in name and isinstance(value, float):
         return f"{value:.1%}"
     return f"{value:,}" if type(value) is int and name != "seed" else str(value)

@@ -45,6 +45,7 @@ _SHORT_MONTHS = "jan feb aug sept oct nov dec"
 _SUFFIXES = "inc corp ltd co bros jr sr"
 
 PROFILE = Profile(
+    "en",
     classes={
         lx.FUNCTION: " ".join(
             [

@@ -78,8 +78,7 @@ def test_sampling_is_even_and_bounded():
         (["A heat pump."] * 20, {}, "too small to help: it needs 200 documents"),
         (["A heat pump."] * 300, {}, "too small to help: it needs 500 nouns"),
         (["Die Brücke über den Fluss ist nicht mehr neu."] * 300, {}, "--language"),
-        ([], {"language": "fr"}, "python -m spacy download fr_core_news_sm"),
-        ([], {"language": "zh"}, "without spaces"),
+        ([], {"language": "fi"}, "python -m spacy download fi_core_news_sm"),
         ([], {"language": "klingon"}, "knows no language"),
     ],
 )
