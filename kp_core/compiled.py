@@ -71,9 +71,8 @@ def kernel(function: _Function) -> _Function:
 
 
 def _sources(file: Path) -> frozenset[Path]:
-    called = (
-        path for name in _CALLS_INTO.get(file.parent.name, ()) for path in _PACKAGE.glob(f"{name}/*.py")
-    )
+    package = file.parent.relative_to(_PACKAGE).parts[0] if _PACKAGE in file.parent.parents else ""
+    called = (path for name in _CALLS_INTO.get(package, ()) for path in _PACKAGE.glob(f"{name}/*.py"))
     return frozenset([file, Path(__file__), _PACKAGE / "tables.py", *called])
 
 

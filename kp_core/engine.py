@@ -11,14 +11,15 @@ from kp_core.analysis.language import LEAST_SHARE, familiarities
 from kp_core.analysis.lexicon import SEGMENTED
 from kp_core.analysis.typed import Typist
 from kp_core.categories.categorizer import Categorizer
+from kp_core.categories.vectors import DIMENSIONS, text_vectors
 from kp_core.compiled import Array
 from kp_core.documents import Document
-from kp_core.facets.labels import guess_labels
+from kp_core.facets.curating import Finder, curate
 from kp_core.languages import profile_of, segmenter_of
-from kp_core.model import Model, Scorer
+from kp_core.model import FacetWeights, Model, Scorer
 from kp_core.options import Options
 from kp_core.ranking.inputs import Settings
-from kp_core.ranking.pipeline import Tables, rank
+from kp_core.ranking.pipeline import Ranking, Tables, rank
 from kp_core.results import Extraction, Keyphrase, Status, make_all
 from kp_core.spans import trace_spans
 from kp_core.text.boilerplate import blank
@@ -26,6 +27,7 @@ from kp_core.text.edits import BREAK
 
 _CHARACTER_FREQUENCY = 30
 """What a Chinese or Japanese character adds to a text's familiarity: a word's frequency, over its length."""
+_NO_VECTORS = np.zeros((0, DIMENSIONS), np.int8)
 
 
 class Engine:
@@ -39,7 +41,11 @@ class Engine:
         lexicon, tagger, vectors, *_ = model.analyzer
         lists = Typist(lexicon, tagger).compile_lists(options.blocked, options.synonyms, options.keep)
         self.typist = Typist(lexicon, tagger, lists)
-        self.tables = Tables(lexicon, vectors, model.corpus, scorer.weights, lists.spellings)
+        self._vocabulary = curate(model.vocabulary, self.typist, options)
+        self.finder = Finder(self._vocabulary, self.typist)
+        self._labels = self.finder.by_value(options.curation.labels)
+        facets = self._vocabulary.tables, FacetWeights.bundled().table
+        self.tables = Tables(lexicon, vectors, model.corpus, scorer.weights, lists.spellings, *facets)
         self._categorizer = categorizer
         self._teacher = None
         if lexicon.grammar.syntax & SEGMENTED:
@@ -72,7 +78,12 @@ class Engine:
         batch = self.analyze([*map(BREAK.join, plain)], modes)
         settings = Settings(*self.settings[:-2], facets, offsets)
         title_lengths = np.array([len(parts[0]) for parts in plain])
-        ranking = rank(batch, title_lengths, self.tables, settings)
+        vectors = _NO_VECTORS
+        if facets:
+            vectors = text_vectors(
+                batch, batch.offsets[:-1] + title_lengths, self.model.analyzer.topic_vectors
+            )
+        ranking = rank(batch, title_lengths, vectors, self.tables, settings)
         keyphrases = make_all(Keyphrase, zip(ranking.texts, ranking.keys, ranking.scores, strict=True))
         found = _by_text(keyphrases, ranking.keyphrase_bounds)
         statuses = [
@@ -83,14 +94,20 @@ class Engine:
         if offsets:
             mentions = _by_text(ranking.spans, ranking.span_bounds)
             spans = map(trace_spans, documents, plain, batch.offsets.tolist(), mentions, found)
-        values = _by_text(ranking.facets, ranking.facet_bounds)
-        labels = _by_text(guess_labels(ranking.facets, self.tables.lexicon), ranking.facet_bounds)
+        values, labels = self._facets(ranking) if facets else (repeat(()), repeat(()))
         about: Iterable[Iterable[Any]] = repeat(()), repeat(None), repeat(b"")
         if facets and self._categorizer:
-            about = self._categorizer.describe(batch, title_lengths, self.model.analyzer)
+            about = self._categorizer.describe(batch, title_lengths, vectors, self.model.analyzer)
         return make_all(
             Extraction, zip(statuses, found, values, labels, repeat(self.model.id), spans, *about)
         )
+
+    def _facets(self, ranking: Ranking) -> tuple[Iterable[Any], Iterable[Any]]:
+        """The values of each text, and their labels."""
+        values, labels = self._vocabulary.spell(ranking.facets, ranking.unknown_facets, self.tables.lexicon)
+        if self._labels:
+            labels = [*map(self._labels.get, values, labels)]
+        return _by_text(values, ranking.facet_bounds), _by_text(labels, ranking.facet_bounds)
 
 
 def _why_none(plain: Sequence[str], native_share: float) -> Status:

@@ -7,7 +7,7 @@ import os
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache, partial
-from itertools import accumulate, compress, repeat
+from itertools import accumulate, chain, compress, repeat
 from operator import is_
 from typing import Any
 
@@ -22,7 +22,7 @@ from kp_core.documents import MAX_CHARACTERS, Document
 from kp_core.engine import Engine
 from kp_core.errors import OptionError
 from kp_core.languages import profile_of
-from kp_core.model import Model, Scorer
+from kp_core.model import FacetWeights, Model, Scorer
 from kp_core.options import Options
 from kp_core.results import Category, Extraction, Keyphrase, Status, make_all
 from kp_core.text.boilerplate import NO_BOILERPLATE, blank
@@ -117,11 +117,12 @@ class Extractor:
 
     def possible_facets(self, typed: str) -> list[str]:
         """Every facet value that a typed label, value or variant may stand for, the likeliest first."""
-        return self.possible_keys(typed)
+        return [*dict.fromkeys([*self.facets_named([typed])[typed], *self.possible_keys(typed)])]
 
     def facets_named(self, names: Sequence[str]) -> dict[str, list[str]]:
         """The facet values that each name in a curation stands for."""
-        return {name: self.possible_keys(name) for name in names}
+        found = zip(*(engine.finder.values(names) for engine in self._engines.values()), strict=True)
+        return {name: [*dict.fromkeys(chain(*each))] for name, each in zip(names, found, strict=True)}
 
     def terms(self, text: str) -> list[str]:
         """Every word of a text in order, without markup, in lower case and singular: a form for matching."""
@@ -181,7 +182,9 @@ class Extractor:
         options["taxonomy"] = [self.taxonomy.id, Taxonomy.sensitive().id]
         options["synonyms"] = dict(self.options.synonyms)
         models = [(model.id, model.analyzer_id) for model in self.models]
-        content = json.dumps([ALGORITHM, self.scorer.id, models, options], sort_keys=True)
+        content = json.dumps(
+            [ALGORITHM, self.scorer.id, FacetWeights.bundled().id, models, options], sort_keys=True
+        )
         return hashlib.sha256(content.encode()).hexdigest()[:16]
 
     def _run(self, documents: list[Document], facets: bool, offsets: bool) -> list[Extraction]:

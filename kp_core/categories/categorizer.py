@@ -12,7 +12,7 @@ from kp_core.analysis.language import LEAST_SHARE
 from kp_core.categories.classifier import Tree, classify
 from kp_core.categories.sensitivity import find_sensitive
 from kp_core.categories.taxonomy import Taxonomy
-from kp_core.categories.vectors import DIMENSIONS, UNIT, phrase_vectors, text_vectors
+from kp_core.categories.vectors import DIMENSIONS, UNIT, phrase_vectors
 from kp_core.compiled import Array
 from kp_core.errors import OptionError
 from kp_core.model import Analyzer, Model
@@ -42,11 +42,10 @@ class Categorizer:
         return _by_text(self._taxonomy, *classify(vectors, *self._tree, self._floor))
 
     def describe(
-        self, batch: Batch, title_lengths: Array, analyzer: Analyzer
+        self, batch: Batch, title_lengths: Array, vectors: Array, analyzer: Analyzer
     ) -> tuple[list[list[Category]], list[list[Category] | None], list[bytes]]:
         """The last three fields of each text's `Extraction`. A text without a vector is unchecked."""
         title_ends = batch.offsets[:-1] + title_lengths
-        vectors = text_vectors(batch, title_ends, analyzer.topic_vectors)
         vectors[batch.native_shares < LEAST_SHARE] = 0
         found = find_sensitive(
             batch.tokens, batch.bounds, title_ends, vectors, analyzer.sensitive_words, *_contrast()

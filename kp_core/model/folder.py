@@ -14,6 +14,7 @@ import numpy as np
 
 from kp_core.compiled import Array
 from kp_core.errors import ModelError
+from kp_core.facets.vocabulary import FACETS, Vocabulary
 from kp_core.model import format1
 from kp_core.model.parts import (
     ANALYZER,
@@ -42,6 +43,8 @@ class Model:
     """How it was trained: language, documents, spaCy pipeline, tagger agreement, the topics' words."""
     analyzer: Analyzer = field(repr=False)
     corpus: Corpus = field(repr=False)
+    vocabulary: Vocabulary = field(repr=False)
+    """Its facet values."""
     boilerplate: Array = field(repr=False, default_factory=lambda: NO_BOILERPLATE)
     """The sorted hashes of what recurs across its corpus; see `kp_core.text.boilerplate`."""
 
@@ -92,16 +95,21 @@ class Model:
             boilerplate = NO_BOILERPLATE
             if "boilerplate.npy" in manifest["files"]:
                 boilerplate = _map(folder, manifest, BOILERPLATE)["boilerplate"]
-            if _has_no_analyzer(info) or manifest["id"] == format1.BUNDLED_ID:
+            reads_as_bundled = _has_no_analyzer(info) or manifest["id"] == format1.BUNDLED_ID
+            if reads_as_bundled:
                 analyzer = cls.bundled().analyzer
             elif manifest["format"] == 1:
                 arrays = format1.migrate(_map(folder, manifest, format1.LAYOUT), info["topics"])
                 analyzer = analyzer_of(arrays, info["language"], 0)
             else:
                 analyzer = analyzer_of(_map(folder, manifest, ANALYZER), info["language"], syntax_of(info))
+            if "facet_forms.npy" in manifest["files"]:
+                vocabulary = Vocabulary.load(_map(folder, manifest, FACETS))
+            else:  # The first release learnt none.
+                vocabulary = cls.bundled().vocabulary if reads_as_bundled else Vocabulary.empty()
         except (OSError, ValueError, KeyError, TypeError) as error:
             raise ModelError(f"The model in {folder} is damaged ({error}). Copy or train it again") from error
-        return cls(manifest["id"], folder, info, analyzer, corpus, boilerplate)
+        return cls(manifest["id"], folder, info, analyzer, corpus, vocabulary, boilerplate)
 
     @classmethod
     def save(
@@ -110,12 +118,14 @@ class Model:
         info: dict[str, Any],
         analyzer: Analyzer,
         corpus: Corpus,
+        vocabulary: Vocabulary,
         boilerplate: Array = NO_BOILERPLATE,
     ) -> "Model":
         """Write a new folder, whole or not at all, and load it."""
         arrays = {name: getattr(corpus, name) for name in CORPUS} | (
             {} if _has_no_analyzer(info) else analyzer.arrays()
         )
+        arrays |= vocabulary.arrays()
         if len(boilerplate):
             arrays["boilerplate"] = boilerplate
         check_free(folder)

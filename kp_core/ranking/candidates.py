@@ -112,8 +112,8 @@ def _count(candidate: Record, tokens: Array, start: int, end: int) -> None:
     candidate.capitalised += capitalised
     candidate.lowercase += head.shape == tk.LOWERCASE
     if first.shape != tk.LOWERCASE or head.shape != tk.LOWERCASE:
-        cuts_name = (not starts and _is_one_name(before, first)) or (
-            (not ends or after.flags & tk.TRAILS != 0) and _is_one_name(head, after)
+        cuts_name = (not starts and is_one_name(before, first)) or (
+            (not ends or after.flags & tk.TRAILS != 0) and is_one_name(head, after)
         )
         candidate.fragments += cuts_name
         candidate.titles += after.flags & tk.BREAKS != 0 and head.traits & lx.ROLE != 0
@@ -137,7 +137,7 @@ def _count(candidate: Record, tokens: Array, start: int, end: int) -> None:
 
 
 @leaf
-def _is_one_name(left: Record, right: Record) -> bool:
+def is_one_name(left: Record, right: Record) -> bool:
     if left.shape == tk.LOWERCASE or right.shape == tk.LOWERCASE:
         return False
     if right.flags & tk.HEADLINE:

@@ -100,7 +100,7 @@ def describe(evidence: Evidence) -> Array:
 @leaf
 def _describe(evidence: Evidence, features: Array) -> None:
     tokens, nodes, node_of, f = evidence.tokens, evidence.graph.nodes, evidence.graph.node_of, _ROW
-    rank_scale, text_length = 8.0 * len(nodes), _log(min(max(len(tokens), 40), _LONG))
+    rank_scale, text_length = 8.0 * len(nodes), log(min(max(len(tokens), 40), _LONG))
     for column in range(len(evidence.shortlist)):
         candidate, out = evidence.candidates[evidence.shortlist[column]], features[:, column]
         first = head = tokens[candidate.at]
@@ -129,24 +129,24 @@ def _describe(evidence: Evidence, features: Array) -> None:
             words, letters, flags = words + 1, letters + head.letters, flags | head.flags
             acronym |= tk.is_acronym(head)
         share, mean, count = 1.0 / candidate.count, 1.0 / words, candidate.count + candidate.aliased
-        out[f.walk_sum] = _log(rank_sum * rank_scale)
-        out[f.walk_least] = _log(rank_least * rank_scale)
-        out[f.walk_most] = _log(rank_most * rank_scale)
-        out[f.walk_head] = _log(rank * rank_scale)
+        out[f.walk_sum] = log(rank_sum * rank_scale)
+        out[f.walk_least] = log(rank_least * rank_scale)
+        out[f.walk_most] = log(rank_most * rank_scale)
+        out[f.walk_head] = log(rank * rank_scale)
         out[f.salience_mean] = salience * mean
-        out[f.count_free] = _log(max(count - candidate.absorbed, 0))
-        out[f.count_whole] = _log(candidate.wholes + candidate.aliased)
+        out[f.count_free] = log(max(count - candidate.absorbed, 0))
+        out[f.count_whole] = log(candidate.wholes + candidate.aliased)
         out[f.count_whole_share] = candidate.wholes * share
         out[f.count_start_share] = candidate.starts * share
         out[f.count_end_share] = candidate.ends * share
         out[f.count_absorbed_share] = candidate.absorbed * share
         out[f.count_cohesion] = min(candidate.count / count_least, 1.0)
-        out[f.count_words] = _log(count_sum * mean)
-        out[f.count_head] = _log(count_head)
-        out[f.position_first] = _log(min(candidate.first, _LONG))
+        out[f.count_words] = log(count_sum * mean)
+        out[f.count_head] = log(count_head)
+        out[f.position_first] = log(min(candidate.first, _LONG))
         out[f.position_spread] = (candidate.last - candidate.first) / len(tokens)
         out[f.position_in_title] = tokens[candidate.first].start < evidence.title_end
-        out[f.position_words_first] = _log(min(words_first, _LONG))
+        out[f.position_words_first] = log(min(words_first, _LONG))
         out[f.position_in_headline] = candidate.headlines > 0
         out[f.corpus_rarity] = rarity_sum * mean
         out[f.corpus_rarity_first] = 1.0 - nodes[node_of[candidate.at]].commonness
@@ -165,8 +165,8 @@ def _describe(evidence: Evidence, features: Array) -> None:
         out[f.meaning_known] = with_vector * mean
         out[f.length_one_word] = words == 1
         out[f.length_words] = words
-        out[f.length_letters] = _log(min(letters, 50))
-        out[f.length_shortest_word] = _log(shortest)
+        out[f.length_letters] = log(min(letters, 50))
+        out[f.length_shortest_word] = log(shortest)
         out[f.length_text] = text_length
         out[f.form_capitalised] = candidate.capitalised * share
         out[f.form_fragment] = candidate.fragments * share
@@ -187,7 +187,7 @@ def _describe(evidence: Evidence, features: Array) -> None:
 
 
 @inline
-def _log(value: float) -> float:
+def log(value: float) -> float:
     """log2(1 + value) to within 0.01, from the bits of the number. Fast, and the same on any machine."""
     bits = np.float64(1.0 + value).view(np.int64)
     fraction = (bits & (2**52 - 1)) / 2**52

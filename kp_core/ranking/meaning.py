@@ -49,11 +49,11 @@ def _compare(
     for at in range(len(total)):
         direction[at] = np.int32(total[at] * scale)
     for node in range(len(nodes)):
-        cosines[node] = _dot(direction, vectors[tokens[nodes[node].first].vector]) / (UNIT * _PRECISION)
+        cosines[node] = dot(direction, vectors[tokens[nodes[node].first].vector]) / (UNIT * _PRECISION)
 
 
 @leaf
-def _dot(direction: Array, vector: Array) -> int:
+def dot(direction: Array, vector: Array) -> int:
     """Whole numbers can be summed in any order with one result, so the compiler may vectorise this."""
     product = np.int32(0)
     for at in range(len(direction)):

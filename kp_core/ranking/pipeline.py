@@ -1,6 +1,6 @@
 """The stages of ranking in order, over a whole batch, and the strings that come out."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -9,13 +9,16 @@ from kp_core.analysis.characters import decode
 from kp_core.analysis.keys import reads_as_name, room_for, spelling_hash, text_end, write_key, write_text
 from kp_core.analysis.language import LEAST_SHARE
 from kp_core.analysis.lexicon import Lexicon
-from kp_core.compiled import Array, kernel, leaf, step
+from kp_core.compiled import Array, Hash, inline, kernel, leaf, step
 from kp_core.ranking.evidence import Evidence, gather
-from kp_core.ranking.facets import FACET_FLOOR, FACETS, facet_scores
+from kp_core.ranking.facet_features import describe
+from kp_core.ranking.facets import FACETS, choose
 from kp_core.ranking.inputs import Corpus, Settings
 from kp_core.ranking.mentions import LONGEST, is_whole
 from kp_core.ranking.scoring import fitted_scores, summed_scores
 from kp_core.ranking.selection import select
+from kp_core.ranking.uses import UNKNOWN, Values, find_uses, value_of
+from kp_core.tables import ZERO, find
 
 FLOOR = 0.04
 """A fitted phrase that scores less than this share of the document's best would be padding."""
@@ -33,6 +36,8 @@ class Tables(NamedTuple):
     corpus: Corpus
     scorer: Array
     spellings: Array
+    values: Values
+    facet_weights: Array
 
 
 class Ranking(NamedTuple):
@@ -42,22 +47,36 @@ class Ranking(NamedTuple):
     keys: list[str]
     scores: list[float]
     keyphrase_bounds: list[int]
-    facets: list[str]
+    facets: Array
+    """Rows of the vocabulary,"""
+    unknown_facets: list[str]
+    """and the key of each that is UNKNOWN."""
     facet_bounds: list[int]
     spans: Array
     span_bounds: list[int]
 
 
-def rank(batch: Batch, title_lengths: Array, tables: Tables, settings: Settings) -> Ranking:
+def rank(
+    batch: Batch, title_lengths: Array, text_vectors: Array, tables: Tables, settings: Settings
+) -> Ranking:
     """The keyphrases of each text, best first, and its facets and spans if the settings ask for them.
 
-    Each text starts with its title. A text in another language gets nothing.
+    Each text starts with its title. A text in another language gets nothing. Only facets need the vectors.
     """
-    phrase_lines, scores, facet_lines, spans, bounds = _rank(*batch, title_lengths, *tables, settings)
+    inputs: tuple[Any, ...] = *batch, title_lengths, text_vectors, *tables, settings
+    phrase_lines, scores, facets, facet_lines, spans, bounds = _rank(*inputs)
     lines, (phrase_bounds, facet_bounds, span_bounds) = decode(phrase_lines).split("\n"), bounds.tolist()
-    facets = decode(facet_lines).split("\n")
+    unknown = decode(facet_lines).split("\n")[:-1]
     return Ranking(
-        lines[:-1:2], lines[1::2], scores.tolist(), phrase_bounds, facets, facet_bounds, spans, span_bounds
+        lines[:-1:2],
+        lines[1::2],
+        scores.tolist(),
+        phrase_bounds,
+        facets,
+        unknown,
+        facet_bounds,
+        spans,
+        span_bounds,
     )
 
 
@@ -69,18 +88,22 @@ def _rank(
     token_bounds: Array,
     native_shares: Array,
     title_lengths: Array,
+    text_vectors: Array,
     lexicon: Lexicon,
     vectors: Array,
     corpus: Corpus,
     scorer: Array,
     spellings: Array,
+    values: Values,
+    facet_weights: Array,
     settings: Settings,
-) -> tuple[Array, Array, Array, Array, Array]:
+) -> tuple[Array, Array, Array, Array, Array, Array]:
     """Plain arrays go in and out, because they cost far less to pass than named tuples do."""
     texts, most_mentions = len(title_lengths), LONGEST * len(all_tokens)
     all_scores = np.empty(min(texts * settings.top, most_mentions), np.float64)
     phrase_lines, facet_lines = np.empty(0, np.uint32), np.empty(0, np.uint32)
     spans, bounds = np.empty(most_mentions * settings.with_spans, SPAN), np.zeros((3, texts + 1), np.int64)
+    facets = np.empty(texts * FACETS * settings.with_facets, np.int32)
     keys = np.empty(max(settings.top, FACETS), np.uint64)
     phrase_end = facet_end = 0
     for text in range(texts):
@@ -91,7 +114,7 @@ def _rank(
         chosen = select(evidence, scores, settings.top, FLOOR * settings.fitted, 1.0 * settings.fitted)
         phrase_lines = _with_room(phrase_lines, phrase_end, _room(evidence, chosen, spellings))
         count, phrase_end = _spell(
-            chars, evidence, chosen, lexicon, spellings, True, keys, phrase_lines, phrase_end
+            chars, evidence, chosen, lexicon, spellings, keys, phrase_lines, phrase_end
         )
         first = bounds[_KEYPHRASES, text]
         for at in range(count):
@@ -100,22 +123,37 @@ def _rank(
         if settings.with_spans:
             bounds[_SPANS, text + 1] = _add_spans(evidence, chosen[:count], spans, bounds[_SPANS, text])
         if settings.with_facets:
-            chosen = select(evidence, facet_scores(evidence, corpus), FACETS, FACET_FLOOR, 1.0)
+            uses = find_uses(evidence, values)
+            features = describe(evidence, uses, values, corpus.salience, text_vectors[text])
+            chosen, first = choose(uses, features, values.facts, facet_weights), bounds[_FACETS, text]
+            for at in range(len(chosen)):
+                use = uses[chosen[at]]
+                facets[first + at], chosen[at] = use.value, use.candidate if use.value == UNKNOWN else -1
             facet_lines = _with_room(facet_lines, facet_end, _room(evidence, chosen, spellings))
-            count, facet_end = _spell(
-                chars, evidence, chosen, lexicon, spellings, False, keys, facet_lines, facet_end
+            count, facet_end = _spell_facets(
+                chars,
+                evidence,
+                chosen,
+                lexicon,
+                spellings,
+                values,
+                keys,
+                facets[first:],
+                facet_lines,
+                facet_end,
             )
-            bounds[_FACETS, text + 1] = bounds[_FACETS, text] + count
-    all_scores = all_scores[: bounds[_KEYPHRASES, texts]]
-    return phrase_lines[:phrase_end], all_scores, facet_lines[:facet_end], spans, bounds
+            bounds[_FACETS, text + 1] = first + count
+    all_scores, facets = all_scores[: bounds[_KEYPHRASES, texts]], facets[: bounds[_FACETS, texts]]
+    return phrase_lines[:phrase_end], all_scores, facets, facet_lines[:facet_end], spans, bounds
 
 
 @leaf
 def _room(evidence: Evidence, chosen: Array, spellings: Array) -> int:
     room = 0
     for at in range(len(chosen)):
-        candidate = evidence.candidates[chosen[at]]
-        room += room_for(evidence.tokens[candidate.at : candidate.at + candidate.size], spellings)
+        if chosen[at] >= 0:
+            candidate = evidence.candidates[chosen[at]]
+            room += room_for(evidence.tokens[candidate.at : candidate.at + candidate.size], spellings)
     return room
 
 
@@ -137,12 +175,11 @@ def _spell(
     chosen: Array,
     lexicon: Lexicon,
     spellings: Array,
-    with_text: bool,
     keys: Array,
     lines: Array,
     end: int,
 ) -> tuple[int, int]:
-    """Append to `lines[:end]` a line for each chosen candidate's key, after one for its text if wanted.
+    """Append to `lines[:end]` a line for each chosen candidate's key, after one for its text.
 
     One whose key a better one has is dropped from `chosen`. Returns how many are left, and the new end.
     """
@@ -151,15 +188,55 @@ def _spell(
         candidate = evidence.candidates[chosen[at]]
         phrase = evidence.tokens[candidate.at : candidate.at + candidate.size]
         is_name = not candidate.lowercase and reads_as_name(phrase, lexicon.entries)
-        key_start = write_text(chars, phrase, lines, end) if with_text else end
+        key_start = write_text(chars, phrase, lines, end)
         key_end = write_key(chars, phrase, is_name, lexicon, spellings, lines, key_start)
-        keys[count], earlier = spelling_hash(lines, key_start, key_end), 0
-        while keys[earlier] != keys[count]:
-            earlier += 1
-        if earlier == count:
+        if _is_new(spelling_hash(lines, key_start, key_end), keys, count):
             chosen[count] = chosen[at]
             count, end = count + 1, key_end
     return count, end
+
+
+@leaf
+def _spell_facets(
+    chars: Array,
+    evidence: Evidence,
+    chosen: Array,
+    lexicon: Lexicon,
+    spellings: Array,
+    values: Values,
+    keys: Array,
+    facets: Array,
+    lines: Array,
+    end: int,
+) -> tuple[int, int]:
+    """Append a line with the key of each unknown facet, whose candidate `chosen` has.
+
+    A key may turn out to be a known value after all. Repeats and hidden values are dropped from `facets`.
+    Returns how many are left, and the new end.
+    """
+    count = 0
+    for at in range(len(chosen)):
+        value, key, key_end = facets[at], ZERO, end
+        if value == UNKNOWN:
+            candidate = evidence.candidates[chosen[at]]
+            phrase = evidence.tokens[candidate.at : candidate.at + candidate.size]
+            is_name = not candidate.lowercase and reads_as_name(phrase, lexicon.entries)
+            key_end = write_key(chars, phrase, is_name, lexicon, spellings, lines, end)
+            key = spelling_hash(lines, end, key_end - 1)
+            value = value_of(values.forms[find(values.forms, key)], phrase[len(phrase) - 1])
+        if _is_new(~np.uint64(value) if value else key, keys, count) and not values.facts[value].is_hidden:
+            facets[count] = value
+            count, end = count + 1, end if value else key_end
+    return count, end
+
+
+@inline
+def _is_new(key: Hash, keys: Array, count: int) -> bool:
+    """Whether `keys[:count]` lack a key, which is put after them."""
+    keys[count], earlier = key, 0
+    while keys[earlier] != key:
+        earlier += 1
+    return earlier == count
 
 
 @step

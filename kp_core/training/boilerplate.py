@@ -19,6 +19,8 @@ _MOST_VARIANTS = 100
 _REPORTED, _REPORTED_CHARACTERS = 100, 120
 _PROSE_DOCUMENTS, _PROSE_CHARACTERS = 2000, 3000  # The sample in which phrases are looked up.
 _WORD = re.compile(r"[^\W\d_]+")
+_ASIDE = re.compile(r"\([^()\n]*\),? [a-z]")
+"""What stands before this is the start of a sentence: "The World Health Organization (WHO) said"."""
 
 
 class Segment(NamedTuple):
@@ -87,7 +89,11 @@ class _Corpus:
             found = segments(part)
             own += [part[start:end] for start, end, key in found if key not in recurring]
             if len(found) > 1:  # A whole field, such as a tag, is never boilerplate.
-                held |= {key: part[start:end] for start, end, key in found if key in recurring}
+                held |= {
+                    key: part[start:end]
+                    for start, end, key in found
+                    if key in recurring and not _ASIDE.match(part, end)
+                }
         if own:  # Else it is one of many copies of a document.
             for key, wording in held.items():
                 self.wordings.setdefault(key, " ".join(wording.split()))

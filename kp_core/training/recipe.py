@@ -3,8 +3,9 @@
     python -m kp_core.training.recipe DATA WORDNET WORK
 
 DATA holds the corpora that docs/quality.md lists, and WORDNET the database of WordNet 3.0. The model is
-written to WORK/en and the scorer to WORK/scorer.json. WORK also keeps what the teachers said, which takes
-most of the time; and if it has the model already, only the scorer is fitted again.
+written to WORK/en, the facet model to WORK/facets.json and the scorer to WORK/scorer.json. WORK also keeps
+what the teachers said, which takes most of the time; and if it has the model already, only the scorer is
+fitted again.
 
 The scorer is supervised: it is fitted on the `train` and `dev` splits of the labelled corpora, never on
 `test`. Of the three corpora that F1 is reported on, the model sees only the text of Inspec's `train` split.
@@ -31,7 +32,7 @@ from kp_core.analysis.teacher import load_teacher
 from kp_core.compiled import Array
 from kp_core.documents import Fields
 from kp_core.engine import Engine
-from kp_core.languages.english.dictionary import add_dictionary
+from kp_core.languages.english.dictionary import add_dictionary, web_shares
 from kp_core.languages.english.products import product_titles
 from kp_core.languages.english.weak_words import add_weak_words
 from kp_core.languages.english.wordnet import WordNet
@@ -41,6 +42,7 @@ from kp_core.text.edits import BREAK
 from kp_core.training import distillation, scorer, topics, vectors, vocabulary
 from kp_core.training.corpora import SOURCES, labelled, records
 from kp_core.training.entries import add_entries
+from kp_core.training.facets.recipe import Corpora
 from kp_core.training.lessons import Lesson
 from kp_core.training.topicality import add_topicality
 from kp_core.training.trainer import draw_sample, learn_corpus
@@ -70,7 +72,11 @@ def build_model(data: Path, wordnet: WordNet, work: Path) -> Model:
         "tagger_agreement": agreement,
         "tagger": "distilled",
     }
-    return Model.save(work / "en", info | facts, analyzer, corpus)
+    _report("Fitting the facet model", 0, None)
+    corpora = Corpora(data, analyzer, corpus, wordnet)
+    weights = corpora.fit()
+    weights.save(work / "facets.json")
+    return Model.save(work / "en", info | facts, analyzer, corpus, corpora.vocabulary(weights, web_shares()))
 
 
 def _learn_english(data: Path, wordnet: WordNet, work: Path) -> tuple[Analyzer, float]:

@@ -12,6 +12,7 @@ from kp_core.analysis.typed import AS_COMMON, Typist
 from kp_core.documents import MAX_CHARACTERS, Document, language_code
 from kp_core.errors import ModelError, OptionError
 from kp_core.extractor import Extractor
+from kp_core.facets.vocabulary import Vocabulary
 from kp_core.model import Analyzer, Model
 from kp_core.model.folder import check_free
 from kp_core.ranking.inputs import Corpus
@@ -19,6 +20,7 @@ from kp_core.text.boilerplate import blank
 from kp_core.text.cleaning import clean_parts
 from kp_core.text.edits import BREAK
 from kp_core.training import boilerplate, lda
+from kp_core.training.facets.learning import learn_vocabulary
 from kp_core.training.progress import STEP, Progress, in_steps
 from kp_core.training.statistics import Census
 
@@ -65,9 +67,11 @@ def train(
         texts, found = _without_boilerplate(drawn, progress)
         analyzer, info = learn_language(texts, teacher, seed, progress)
     corpus, facts = learn_corpus(texts, analyzer, info["language"], topics, seed, progress)
-    info |= facts | boilerplate.report(found)
-    info["samples"] = _samples(Model("", Path(folder), info, analyzer, corpus), texts)
-    return Model.save(Path(folder), info, analyzer, corpus, boilerplate.hashes(found))
+    known = bundled.vocabulary if info["language"] == bundled.language else Vocabulary.empty()
+    vocabulary, sidebar = learn_vocabulary(texts, analyzer, corpus, known, progress)
+    info |= facts | boilerplate.report(found) | sidebar
+    info["samples"] = _samples(Model("", Path(folder), info, analyzer, corpus, vocabulary), texts)
+    return Model.save(Path(folder), info, analyzer, corpus, vocabulary, boilerplate.hashes(found))
 
 
 def draw_sample(

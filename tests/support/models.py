@@ -38,7 +38,7 @@ def variant(folder, seed, **info):
     model = Model.bundled()
     noise = np.random.default_rng(seed).uniform(0.1, 10, model.corpus.salience.shape)
     corpus = model.corpus._replace(salience=(model.corpus.salience * noise).astype(np.float32))
-    return Model.save(folder, model.info | info, model.analyzer, corpus)
+    return Model.save(folder, model.info | info, model.analyzer, corpus, model.vocabulary)
 
 
 def dated_news():

@@ -36,7 +36,7 @@ def add_dictionary(draft: Draft, wordnet: wn.WordNet, encoded: Mapping[str, Arra
     for word, _ in wordnet.senses:
         if word.isalpha():
             draft.words[word].traits |= lx.KNOWN
-    shares = {form: math.exp(log) for form, log in _lexeme_table("prob").items()}
+    shares = web_shares()
     _add_capitals(draft, wordnet, shares)
     add_singulars(draft, wordnet, shares, encoded)
     _add_tags(draft, wordnet)
@@ -46,6 +46,11 @@ def add_dictionary(draft: Draft, wordnet: wn.WordNet, encoded: Mapping[str, Arra
     add_spellings(draft, wordnet)
     _add_phrases(draft, wordnet)
     _add_solid_pairs(draft, encoded, encode)
+
+
+def web_shares() -> dict[str, float]:
+    """Each word as web forums write it, with its share of all their words."""
+    return {form: math.exp(log) for form, log in _lexeme_table("prob").items()}
 
 
 def _lexeme_table(name: str) -> Any:

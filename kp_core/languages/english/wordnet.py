@@ -29,6 +29,8 @@ class Synset:
     hypernyms: tuple[int, ...]
     """The offsets of the more general meanings that it is a kind of. A name has none."""
     examples: tuple[str, ...]
+    pertainyms: tuple[int, ...] = ()
+    """For an adjective, the offsets of the nouns that it relates to: "Dutch" to the Netherlands."""
 
 
 class WordNet:
@@ -86,4 +88,6 @@ def _synset(tag: int, line: str) -> Synset:
     offset, file, _, count, *rest = head.split()
     words = (re.sub(r"\(\w+\)$", "", word).replace("_", " ") for word in rest[: 2 * int(count, 16) : 2])
     hypernyms = map(int, re.findall(r" @ (\d{8}) ", head))
-    return Synset(int(offset), tag, int(file), (*words,), (*hypernyms,), (*re.findall(r'"([^"]+)"', gloss),))
+    pertainyms = map(int, re.findall(r" \\ (\d{8}) n ", head))
+    examples = re.findall(r'"([^"]+)"', gloss)
+    return Synset(int(offset), tag, int(file), (*words,), (*hypernyms,), (*examples,), (*pertainyms,))

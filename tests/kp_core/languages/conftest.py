@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from kp_core import Extractor
+from kp_core.facets.vocabulary import Vocabulary
 from kp_core.model import Model
 from kp_core.training import vocabulary
 from kp_core.training.language import find_teacher, learn_language
@@ -31,7 +32,9 @@ def model_of(spacy_models, tmp_path_factory):
             patch.setattr(vocabulary, "LEAST_FREQUENCY", 32)  # A tenth of the words, in a tenth of the time.
             analyzer, info = learn_language(lessons, find_teacher(language), 0, lambda *_: None)
         folder = tmp_path_factory.mktemp(language) / "model"
-        return Model.save(folder, info | {"documents": 200}, analyzer, Model.bundled().corpus)
+        return Model.save(
+            folder, info | {"documents": 200}, analyzer, Model.bundled().corpus, Vocabulary.empty()
+        )
 
     return learn
 

@@ -20,7 +20,7 @@ def folder(tmp_path):
 
 
 def save(folder, **changes):
-    parts = {name: getattr(BUNDLED, name) for name in ("info", "analyzer", "corpus")}
+    parts = {name: getattr(BUNDLED, name) for name in ("info", "analyzer", "corpus", "vocabulary")}
     return Model.save(folder, **(parts | changes))
 
 

@@ -58,6 +58,7 @@ def test_an_english_model_gains_todays_analyzer_and_finds_its_own_terms(first_re
     assert (
         model.analyzer is Model.load(first_release[0] / "bundled-copy").analyzer is Model.bundled().analyzer
     )
+    assert model.vocabulary is Model.bundled().vocabulary
     (result,) = Extractor(model).analyze([Document.of("Yasser Arafat met the Department of Justice.")])
     assert {p.key for p in result.keyphrases} == {"yasser arafat", "department of justice"}
     scores = [{p.key: p.score for p in Extractor(each).extract(TEXTS["en"][1])} for each in (model, None)]
@@ -68,5 +69,6 @@ def test_a_german_model_keeps_its_tagger_and_its_language(first_release, cases):
     extractor = Extractor(["bundled", first_release[0] / "de"])
     bridge, pump = extractor.analyze(Document.of(cases[name]["text"]) for name in ("german", "html"))
     assert bridge.model == first_release[1]["de"][0]
+    assert bridge.facets and [*map(str.lower, bridge.facet_labels)] == bridge.facets
     assert {"brücke", "stadt"} <= {phrase.key for phrase in bridge.keyphrases[:5]}
     assert pump.model == Model.bundled().id
