@@ -1,7 +1,7 @@
-"""What a backfill would do, worked out from a sample without writing anything."""
+"""What a backfill would do, worked out from a random sample without writing anything."""
 
-from collections.abc import Iterator
-from itertools import islice
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from worker.backfilling.control import writable
@@ -12,9 +12,12 @@ from worker.cluster.layout import Layout, value_in
 from worker.cluster.sequence import START, Query, Shard
 from worker.enriching.due import Need, assess
 from worker.enriching.extractors import Extractors
+from worker.models.sampling import random_share
 from worker.settings import IndexSettings, Settings
 
-_SAMPLE_SIZE = 1000
+_SAMPLE_SIZE = 2000
+_PAGE = 500
+_SIDEBAR = 50
 _SHOWN = 5
 
 
@@ -26,6 +29,15 @@ class SampledChange(NamedTuple):
     status: str
 
 
+class SampledFacet(NamedTuple):
+    """A value that so many `sampled` documents would get, and so about this many `documents` in all."""
+
+    value: str
+    label: str
+    sampled: int
+    documents: int
+
+
 class Preview(NamedTuple):
     """`due` of the `sampled` documents would be written; `total` match."""
 
@@ -34,6 +46,7 @@ class Preview(NamedTuple):
     due: int
     changes: list[SampledChange]
     left_out: list[str]
+    sidebar: list[SampledFacet]
 
 
 def preview(settings: Settings, config: IndexSettings, query: Query | None, force: bool) -> Preview:
@@ -43,29 +56,30 @@ def preview(settings: Settings, config: IndexSettings, query: Query | None, forc
     shards = [Shard(cluster, index, number) for index in usable for number in index.shards]
     extents = [shard.extent(queries, count=True) for shard in shards]
     total, fetcher = sum(count for _, count in extents), Fetcher(cluster, settings.batch_bytes)
-    sampled, due, changes = 0, 0, list[SampledChange]()
-    for shard, (top, count) in zip(shards, extents, strict=True):
-        share = -(-count * _SAMPLE_SIZE // max(total, _SAMPLE_SIZE))
+    drawn = [random_share(query or {"match_all": {}}, _SAMPLE_SIZE / max(total, 1), 0)]
+    sampled, due, changes, values = 0, 0, list[SampledChange](), Counter[tuple[str, str]]()
+    for shard, (top, _) in zip(shards, extents, strict=True):
         layout = Layout.of(shard.index, config)
-        for found in islice(_documents(shard, top, share, queries, fetcher), share):
+        for found in _documents(shard, top, drawn, fetcher):
             each = assess(found, config, layout, active.recipe, "all" if force else "stale")
-            sampled += 1
-            if each.need is Need.DUE:
-                due += 1
-                if len(changes) < _SHOWN:
-                    after = stored.encode(active.extractor.analyze([each.document])[0], "")
-                    before = value_in(found.source, config).get("phrases") or []
-                    changes.append(
-                        SampledChange(
-                            shard.index.name, found.reference.id, before, after["phrases"], after["status"]
-                        )
+            [result] = active.extractor.analyze([config.fields.document(found.source)])
+            values.update(zip(result.facets, result.facet_labels, strict=True))
+            sampled, due = sampled + 1, due + (each.need is Need.DUE)
+            if each.need is Need.DUE and len(changes) < _SHOWN:
+                before, after = value_in(found.source, config).get("phrases") or [], stored.encode(result, "")
+                changes.append(
+                    SampledChange(
+                        shard.index.name, found.reference.id, before, after["phrases"], after["status"]
                     )
-    return Preview(total, sampled, due, changes, left_out)
+                )
+    commonest = sorted(values.items(), key=lambda it: (-it[1], it[0]))[:_SIDEBAR]
+    sidebar = [SampledFacet(*names, count, round(count * total / sampled)) for names, count in commonest]
+    return Preview(total, sampled, due, changes, left_out, sidebar)
 
 
-def _documents(shard: Shard, top: int, size: int, queries: list[Query], fetcher: Fetcher) -> Iterator[Found]:
+def _documents(shard: Shard, top: int, queries: Sequence[Query], fetcher: Fetcher) -> Iterator[Found]:
     position = START
     while position < top:
-        references, position = shard.page(position, top, size, queries)
+        references, position = shard.page(position, top, _PAGE, queries)
         for piece in fetcher.fetch(shard.index, references):
             yield from piece.found

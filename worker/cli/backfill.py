@@ -30,7 +30,9 @@ def _parse_query(_context: click.Context, _parameter: click.Parameter, text: str
 @click.option("--force", is_flag=True, help="Extract again even where the stamp is current.")
 @click.option("--rate", type=click.FloatRange(min=0), default=0, metavar="N", help="Most documents a second.")
 @click.option(
-    "--dry-run", is_flag=True, help="Show sample changes, by this command's settings; write nothing."
+    "--dry-run",
+    is_flag=True,
+    help="Show sample changes and the sidebar, by this command's settings; write nothing.",
 )
 @click.option("--detach", is_flag=True, help="Return at once; the workers carry on.")
 @click.option("--cancel", is_flag=True, help="Stop the running backfill.")
@@ -119,9 +121,8 @@ def _show_preview(settings: Settings, config: IndexSettings, query: Any, force: 
 
     found = preview(settings, config, query, force)
     if as_json:
-        print_json(
-            {"index": config.name, **found._asdict(), "changes": [it._asdict() for it in found.changes]}
-        )
+        lists = {name: [it._asdict() for it in getattr(found, name)] for name in ("changes", "sidebar")}
+        print_json({"index": config.name, **found._asdict(), **lists})
         return
     rows = [
         (it.id, "; ".join(map(str, it.before)), "; ".join(it.after) or f"({it.status})")
@@ -129,6 +130,10 @@ def _show_preview(settings: Settings, config: IndexSettings, query: Any, force: 
     ]
     if rows:
         click.echo(table(("ID", "Now", "After a backfill"), rows), nl=False)
+    if found.sidebar:
+        about = "" if found.sampled == found.total else ", estimated"
+        values = ((it.label, it.value, f"{it.documents:,}") for it in found.sidebar)
+        click.echo(table(("Sidebar after a backfill", "Value", f"Documents{about}"), values), nl=False)
     for reason in found.left_out:
         click.echo(f"Left out: {plain(reason)}")
     click.echo(

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from worker.models import Registry
 
 _with_registry = with_settings("elasticsearch_url", "elasticsearch_ca_file", "index", "model_index")
+_FACET_LISTS = {"facets": "The commonest facets", "uninformative": "Common, but unfit to be facets here"}
 _json_flag = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
@@ -37,11 +38,11 @@ def publish(folder: Path, activate: bool, settings: Settings) -> None:
     """Verify a model's FOLDER, upload it, and print its ID."""
     from kp_core.model import Model
 
-    loaded, registry = Model.load(folder), _registry(settings)
+    loaded, registry = Model.load(folder), registry_of(settings)
     registry.publish(loaded)
     click.echo(loaded.id)
     if activate:
-        _activate(registry, loaded.id, settings)
+        activate_model(registry, loaded.id, settings)
     else:
         click.echo(f"Published. Workers use it after `kp-enrich model activate {loaded.id}`.", err=True)
 
@@ -55,7 +56,7 @@ def list_models(as_json: bool, settings: Settings) -> None:
     from worker.cli.tables import table
     from worker.models.registry import BUNDLED
 
-    registry = _registry(settings)
+    registry = registry_of(settings)
     active = registry.active().values()
     bundled = {"id": BUNDLED, "language": "en", "published": None, "info": Model.bundled().info}
     rows = [
@@ -86,7 +87,7 @@ def inspect(name: str, as_json: bool, settings: Settings) -> None:
         loaded = Model.load(name)
         print_model(loaded.id, loaded.info, as_json)
     else:
-        manifest = _registry(settings).find(name)
+        manifest = registry_of(settings).find(name)
         print_model(manifest["id"], manifest["info"], as_json)
 
 
@@ -95,7 +96,7 @@ def inspect(name: str, as_json: bool, settings: Settings) -> None:
 @_with_registry
 def activate(name: str, settings: Settings) -> None:
     """Verify a published model, and make the workers use it for its language."""
-    _activate(_registry(settings), name, settings)
+    activate_model(registry_of(settings), name, settings)
 
 
 @model.command()
@@ -103,7 +104,7 @@ def activate(name: str, settings: Settings) -> None:
 @_with_registry
 def rollback(language: str | None, settings: Settings) -> None:
     """Go back to the model that was active before."""
-    registry = _registry(settings)
+    registry = registry_of(settings)
     _report(registry, registry.roll_back(language), settings)
 
 
@@ -116,7 +117,7 @@ def download(name: str, folder: Path, settings: Settings) -> None:
     from kp_core.model.folder import check_free
 
     check_free(folder)
-    registry = _registry(settings)
+    registry = registry_of(settings)
     try:
         with tempfile.TemporaryDirectory() as scratch:
             registry.download(registry.find(name)["id"], Path(scratch))
@@ -132,7 +133,7 @@ def download(name: str, folder: Path, settings: Settings) -> None:
 @_with_registry
 def remove(name: str, settings: Settings) -> None:
     """Delete a published model that is not active."""
-    registry = _registry(settings)
+    registry = registry_of(settings)
     manifest = registry.find(name)
     registry.remove(manifest)
     click.echo(f"Removed {plain(manifest['id'])}.", err=True)
@@ -148,13 +149,16 @@ def print_model(model_id: str, info: dict[str, Any], as_json: bool, topics: int 
     facts = [
         (name.replace("_", " ").capitalize(), _fact(name, value))
         for name, value in info.items()
-        if name not in ("boilerplate", "samples")
+        if name not in ("boilerplate", "samples", *_FACET_LISTS)
     ]
     click.echo(table(["Model", plain(model_id)], facts))
     if segments := [(each["documents"], each["text"]) for each in info.get("boilerplate", [])[:topics]]:
         click.echo(table(["Documents", "Boilerplate, which is not read"], segments))
     if samples := info.get("samples"):
         click.echo(table(["Sample phrase", "Key"], samples))
+    for name, heading in _FACET_LISTS.items():
+        if info.get(name):
+            click.echo(table([heading], [[", ".join(info[name])]]))
     heading = "Words" if topics is None else "Words of the largest topics"
     return click.echo(table(["Topic", heading], enumerate(info["topics"][:topics], 1)), nl=False)
 
@@ -169,7 +173,7 @@ def _fact(name: str, value: Any) -> str:
     return f"{value:,}" if type(value) is int and name != "seed" else str(value)
 
 
-def _registry(settings: Settings) -> "Registry":
+def registry_of(settings: Settings) -> "Registry":
     from worker.cluster.gateway import Cluster
     from worker.models import Registry
 
@@ -178,7 +182,7 @@ def _registry(settings: Settings) -> "Registry":
     return Registry(Cluster(settings), (settings.indices or [settings.defaults])[0].model_index)
 
 
-def _activate(registry: "Registry", name: str, settings: Settings) -> None:
+def activate_model(registry: "Registry", name: str, settings: Settings) -> None:
     from worker.models.registry import BUNDLED
 
     model_id, language = BUNDLED, "en"

@@ -1,13 +1,19 @@
 """`setup` and `run`."""
 
 import json
+import shlex
+from typing import TYPE_CHECKING
 
 import click
 
+from kp_core import KpError
 from worker.cli.flags import CLUSTER, EXTRACTION, FIELDS, REDIS, with_settings
 from worker.cli.output import plain
 from worker.errors import ExitCode
-from worker.settings import Settings
+from worker.settings import IndexSettings, Settings
+
+if TYPE_CHECKING:
+    from worker.cluster.gateway import Cluster
 
 
 @click.command()
@@ -65,10 +71,25 @@ def setup(settings: Settings, print_mapping: bool, take_over: bool, skip_blocked
             lines.append(f"{config.name}: no index matches yet; each is set up when it appears")
     if (default_index := read_default_index(store)) != settings.indices[0].name:
         lines.append(f"Bare IDs belong to {default_index}, which was set up first; --take-over changes that.")
+    if untrained := [it.config.name for it in prepared if it.ready and _is_untrained(cluster, it.config)]:
+        lines.append(
+            f"For facets that suit {untrained[0]}, train on its documents before the backfill: "
+            f"`kp-enrich train --activate --index {shlex.quote(untrained[0])}`, with the same settings."
+        )
     lines.append("Next: `kp-enrich run`, and `kp-enrich backfill` for the documents that are already there.")
     click.echo("\n".join(map(plain, lines)))
     if any(each.refusals for each in prepared):
         raise SystemExit(ExitCode.INCOMPLETE)
+
+
+def _is_untrained(cluster: "Cluster", config: IndexSettings) -> bool:
+    """Whether only the bundled model serves an index, as far as this user may see."""
+    from worker.models.registry import BUNDLED, Registry
+
+    try:
+        return not config.model and {*Registry(cluster, config.model_index).active().values()} == {BUNDLED}
+    except KpError:
+        return True
 
 
 @click.command()

@@ -3,27 +3,31 @@
 import logging
 import shlex
 import sys
+import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from worker.cli.flags import CLUSTER, FIELDS, with_settings
-from worker.cli.model import print_model
+from worker.cli.model import activate_model, print_model, registry_of
 from worker.cli.reading import file_options, files_or_input, index_or_defaults
+from worker.errors import SettingsError
 from worker.files import read_documents
 from worker.settings import Settings
+
+if TYPE_CHECKING:
+    from worker.models import Registry
 
 log = logging.getLogger(__name__)
 
 
 @click.command()
 @click.argument("files", nargs=-1, type=click.Path(allow_dash=True, readable=False))
-@click.option(
-    "-o", "--output", type=click.Path(path_type=Path), required=True, help="New folder for the model."
-)
+@click.option("-o", "--output", type=click.Path(path_type=Path), help="New folder for the model.")
+@click.option("--activate", is_flag=True, help="Publish it, and make the workers use it. Needs no folder.")
 @click.option("--language", default="en", show_default=True, help="Code of the documents' language.")
 @click.option("--topics", type=int, default=100, show_default=True, help="LDA topics.")
 @click.option("--sample", type=int, default=20_000, show_default=True, help="Most documents to use.")
@@ -32,10 +36,11 @@ log = logging.getLogger(__name__)
 @click.option("--query", help="Sample only the index's matches of this Lucene query, such as lang:de.")
 @click.option("--json", "as_json", is_flag=True, help="Print the report as JSON.")
 @file_options
-@with_settings(*FIELDS, *CLUSTER)
+@with_settings(*FIELDS, *CLUSTER, "model_index")
 def train(
     files: tuple[str, ...],
-    output: Path,
+    output: Path | None,
+    activate: bool,
     query: str | None,
     as_json: bool,
     format: str | None,
@@ -45,9 +50,14 @@ def train(
 ) -> None:
     """Train a model on FILES or, without any, on a random sample of the index.
 
-    The same documents and seed give the same model. Reports its topics, the boilerplate that it found,
-    and how well its tagger agrees with spaCy's.
+    The same documents and seed give the same model. Reports its topics, its commonest facets, the
+    boilerplate that it found, and how well its tagger agrees with spaCy's.
     """
+    if not output and not activate:
+        raise click.UsageError(
+            "Give --output FOLDER to keep the model, --activate to use it at once, or both."
+        )
+    registry = _registry_to_activate_in(settings) if activate else None
     if settings.indices and not files:
         from worker.cluster.gateway import Cluster
         from worker.models.sampling import sample_index
@@ -64,15 +74,37 @@ def train(
 
     from kp_core import training
 
-    with _progress() as progress:
-        model = training.train(documents, output, progress=progress, **recipe)
-    print_model(model.id, model.info, as_json, topics=10)
+    with tempfile.TemporaryDirectory() as scratch:
+        with _progress() as progress:
+            model = training.train(documents, output or Path(scratch, "model"), progress=progress, **recipe)
+        print_model(model.id, model.info, as_json, topics=10)
+        if registry:
+            registry.publish(model)
+            activate_model(registry, model.id, settings)
+            click.echo(
+                f"It serves every index whose model_index is {registry.index}. "
+                "`kp-enrich backfill --dry-run` shows the sidebar; `kp-enrich model rollback` undoes this.",
+                err=True,
+            )
+            return
     folder = shlex.quote(str(output))
     click.echo(
         f"Try it with `kp-enrich extract --model {folder} FILE`; "
         f"give it to the workers with `kp-enrich model publish --activate {folder}`.",
         err=True,
     )
+
+
+def _registry_to_activate_in(settings: Settings) -> "Registry":
+    """Refuse before the training what would fail, or change nothing, after it."""
+    if settings.indices and all(index.model for index in settings.indices):
+        raise SettingsError(
+            "the `model` setting overrules an activated model: remove it, "
+            "or train with --output and name that folder in it"
+        )
+    registry = registry_of(settings)
+    registry.exists()
+    return registry
 
 
 @contextmanager

@@ -1,6 +1,6 @@
-"""A seeded random sample of an index, to train on."""
+"""A seeded random sample of an index, to train on or to preview."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from kp_core import Document
@@ -12,13 +12,27 @@ _SPARE = 1.2
 """How many more documents to draw than are wanted: a draw's size varies, and some have no usable text."""
 
 
-def sample_index(
-    cluster: Cluster, index: IndexSettings, size: int, seed: int, query: str | None = None
-) -> Iterator[Document]:
-    """Somewhat more than `size` documents, or all there are. An unchanged index gives the same ones again.
+def random_share(query: Mapping[str, Any], share: float, seed: int) -> dict[str, Any]:
+    """A query for about this share of another's matches.
 
     The cluster keeps each match whose random score passes a threshold, which takes one pass and no sorting.
     """
+    random = {"seed": seed, "field": "_seq_no"}
+    least = max(0.0, 1 - share)
+    return {
+        "function_score": {
+            "query": query,
+            "random_score": random,
+            "boost_mode": "replace",
+            "min_score": least,
+        }
+    }
+
+
+def sample_index(
+    cluster: Cluster, index: IndexSettings, size: int, seed: int, query: str | None = None
+) -> Iterator[Document]:
+    """Somewhat more than `size` documents, or all there are. An unchanged index gives the same ones again."""
     chosen: dict[str, Any] = {"query_string": {"query": query}} if query else {"match_all": {}}
     with_text = {"bool": {"should": [{"exists": {"field": name}} for name in index.text_fields]}}
     # Text that is stored but not indexed is invisible to `exists`.
@@ -28,16 +42,9 @@ def sample_index(
             break
     else:
         raise InputError(f"{index.name} has no documents" + (" that match the query" if query else ""))
-    random = {
-        "query": matching,
-        "random_score": {"seed": seed, "field": "_seq_no"},
-        "boost_mode": "replace",
-        "min_score": max(0.0, 1 - (size * _SPARE + 50) / total),
-    }
+    random = random_share(matching, (size * _SPARE + 50) / total, seed)
     fields, found = index.fields, False
-    for hit in cluster.scan(
-        index.name, {"query": {"function_score": random}, "_source": index.source_fields}, 100
-    ):
+    for hit in cluster.scan(index.name, {"query": random, "_source": index.source_fields}, 100):
         document = fields.document(hit.get("_source", {}))
         found = found or bool(document.parts) or fields.title in fields.text
         yield document

@@ -34,6 +34,7 @@ def typed_query(site: Site, typed: str) -> dict[str, Any]:
         return search(owners)
     whole = as_stored(typed).strip('" ')
     exact = [{"term": {site.field(part): whole}} for part in ("phrases", "facets")]
+    exact.append({"term": {site.field("facet_labels"): typed.translate(_QUOTES).strip('" ')}})
     relabelled = site.facet_values.relabelled().items()
     exact += [{"term": {site.field("facets"): it}} for it, label in relabelled if as_stored(label) == whole]
     # The owner's fields are also searched alone: their analyzer may drop a word such as "the", and ours not.

@@ -36,6 +36,32 @@ def test_training_on_an_index(kp, search, index):
     assert json.loads(done.stdout)["documents"] == 250
 
 
+@pytest.mark.engines("elasticsearch")
+def test_setup_suggests_one_command_that_trains_and_activates(kp, search, index):
+    kp.env["KP_MODEL_INDEX"] = f"{index}-models"
+    search.create(index, {str(n): {"text": text} for n, text in enumerate(news())})
+    suggested = f"train --activate --index {index}"
+    assert f"`kp-enrich {suggested}`" in kp("setup").stdout
+    trained = json.loads(kp(*suggested.split(), "--topics", 4, "--json").stdout)
+    assert [it["id"] for it in json.loads(kp("model", "list", "--json").stdout) if it["active"]] == [
+        trained["id"]
+    ]
+    assert "train" not in kp("setup").stdout
+    sidebar = json.loads(kp("backfill", "--dry-run", "--json").stdout)["sidebar"]
+    assert {*trained["facets"][:10]} <= {it["label"] for it in sidebar}
+    assert {"value": "osama bin laden", "label": "Osama bin Laden"} in [
+        {name: it[name] for name in ("value", "label")} for it in sidebar
+    ]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "reason"),
+    [([], "Give --output"), (["--activate", "--index", "news"], "overrules an activated model")],
+)
+def test_training_that_would_change_nothing_is_refused(command, arguments, reason):
+    assert reason in command("train", *arguments, env={"KP_MODEL": "bundled"}, status=2).stderr
+
+
 def test_a_sample_is_spread_over_the_index_and_follows_its_seed(search, index):
     sources = {str(n): {"text": str(n), "kind": "odd" if n % 2 else "even"} for n in range(2000)}
     search.create(index, sources | {f"blank-{n}": {"kind": "odd"} for n in range(2000)}, shards=3)

@@ -37,8 +37,8 @@ def test_drilling_down_finds_as_many_documents_as_the_count_promised(site, store
 
 
 def test_a_typed_value_is_normalised(site):
-    assert queries.search(site, chosen=["Firefighters"]) == queries.search(site, chosen=["firefighter"])
-    assert queries.search(site, chosen=["Firefighters"]).total > 2
+    assert queries.search(site, chosen=["Asylum Seekers"]) == queries.search(site, chosen=["asylum seeker"])
+    assert queries.search(site, chosen=["Asylum Seekers"]).total > 2
 
 
 @pytest.mark.all_engines
@@ -59,7 +59,7 @@ def test_a_prefix_may_start_at_any_word_and_is_only_text(site, stored, prefix):
 def test_completion_takes_words_as_people_type_them(site):
     for typed in ("new s", "NEW  wal", "south ", "Wales"):
         assert "new south wales" in [it.value for it in find_facets(site, prefix=typed)]
-    assert [it.value for it in find_facets(site, prefix="Firefighters")] == ["firefighter"]
+    assert [it.value for it in find_facets(site, prefix="Asylum Seekers")] == ["asylum seeker"]
     assert find_facets(site, prefix="a " * 250) == []
 
 
@@ -167,7 +167,7 @@ def test_an_alias_filter_hides_documents_from_every_query(search, site_env):
 
 @pytest.mark.engines("elasticsearch")
 def test_the_command_prints_what_the_function_returns(site, site_command):
-    found = find_facets(site, "fire", chosen=["firefighter"], prefix="s", order="distinctive", size=3)
-    flags = ["--with", "firefighter", "--prefix", "s", "--distinctive", "--size", 3, "--json"]
+    found = find_facets(site, "fire", chosen=["new south wales"], prefix="s", order="distinctive", size=3)
+    flags = ["--with", "new south wales", "--prefix", "s", "--distinctive", "--size", 3, "--json"]
     assert json.loads(site_command("facets", "fire", *flags).stdout) == [*map(vars, found)] != []
     assert "Afghanistan" in site_command("facets").stdout

@@ -25,9 +25,9 @@ def test_each_endpoint_returns_what_its_function_does(server, site_env):
     site, text = queries.Site(settings_of(site_env)), PAGES["pumps"]["text"]
     for target, body, expected in [
         (
-            "search?q=fire&facet=firefighter&offset=1",
+            "search?q=fire&facet=sydney&offset=1",
             None,
-            queries.search(site, "fire", chosen=["firefighter"], offset=1),
+            queries.search(site, "fire", chosen=["sydney"], offset=1),
         ),
         (
             "trending?filter=section:home&filter=section:world&size=3",
