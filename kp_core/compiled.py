@@ -62,7 +62,7 @@ def step(function: _Function) -> _Function:
 def kernel(function: _Function) -> _Function:
     """Compile a function that Python calls, and keep its machine code for later processes."""
     config: Any = numba.config
-    folder, theirs = _cache_folder(_sources(Path(inspect.getfile(function)))), config.CACHE_DIR
+    folder, theirs = _writable(_cache_folder(_sources(function))), config.CACHE_DIR
     config.CACHE_DIR = str(folder)
     try:
         return numba.njit(**_OPTIONS, nogil=True, cache=folder is not None)(function)
@@ -70,20 +70,31 @@ def kernel(function: _Function) -> _Function:
         config.CACHE_DIR = theirs
 
 
-def _sources(file: Path) -> frozenset[Path]:
+def awaits_compiling(function: Callable[..., Any]) -> bool:
+    """Whether the cache lacks the kernels beside a function, and another process could put them there."""
+    folder = _cache_folder(_sources(function))
+    return os.access(folder, os.W_OK) and not any(folder.glob("*/*.nbc"))
+
+
+def _sources(function: Callable[..., Any]) -> frozenset[Path]:
+    file = Path(inspect.getfile(function))
     package = file.parent.relative_to(_PACKAGE).parts[0] if _PACKAGE in file.parent.parents else ""
     called = (path for name in _CALLS_INTO.get(package, ()) for path in _PACKAGE.glob(f"{name}/*.py"))
     return frozenset([file, Path(__file__), _PACKAGE / "tables.py", *called])
 
 
 @cache
-def _cache_folder(sources: frozenset[Path]) -> Path | None:
-    """A folder that can be written to. With none, each process compiles for itself."""
+def _cache_folder(sources: frozenset[Path]) -> Path:
     content = b"".join(path.read_bytes() for path in sorted(sources))
     build = f"{numba.__version__} {np.__version__} {os.environ.get('NUMBA_BOUNDSCHECK')}".encode()
     caches = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111 (never raises)
     root = os.environ.get("NUMBA_CACHE_DIR") or Path(caches, "kp-enrich", "kernels")
-    folder = Path(root, hashlib.sha256(content + build).hexdigest()[:16])
+    return Path(root, hashlib.sha256(content + build).hexdigest()[:16])
+
+
+@cache
+def _writable(folder: Path) -> Path | None:
+    """The folder or a copy, which can be written to. With neither, each process compiles for itself."""
     if not os.path.exists(folder):  # noqa: PTH110 (never raises)
         _announce()
     with suppress(OSError):

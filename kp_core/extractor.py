@@ -6,7 +6,7 @@ import json
 import os
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, partial
 from itertools import accumulate, chain, compress, repeat
 from operator import is_
 from typing import Any
@@ -25,9 +25,9 @@ from kp_core.languages import profile_of
 from kp_core.model import FacetWeights, Model, Scorer
 from kp_core.options import Options
 from kp_core.results import Category, Extraction, Keyphrase, Status, make_all
-from kp_core.text.boilerplate import NO_BOILERPLATE, blank
-from kp_core.text.cleaning import clean, clean_documents, clean_parts
+from kp_core.text.cleaning import clean, clean_documents
 from kp_core.text.edits import BREAK
+from kp_core.warming import load_kernels
 
 ALGORITHM = 3
 """Raise this when the same text, model and options give other phrases: it makes stored results stale."""
@@ -58,6 +58,7 @@ class Extractor:
         )
         self.scorer = scorer or Scorer.bundled()
         self.models = [_load(source) for source in sources]
+        load_kernels(self.models[0])
         self._categorizer = Categorizer(self.taxonomy, self.models, self.options.category_floor)
         self._engines = {
             model.language: Engine(model, self.scorer, self.options, self._categorizer)
@@ -66,7 +67,6 @@ class Extractor:
         if len(self._engines) < len(self.models):
             raise OptionError("Two of the models are for the same language. Give one for each")
         self._first = self._engines[self.models[0].language]
-        _load_kernels(self.models[0])
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Another process maps the same model folders."""
@@ -243,12 +243,3 @@ class Extractor:
 
 def _load(source: ModelSource | None) -> Model:
     return Model.bundled() if source is None else source if isinstance(source, Model) else Model.load(source)
-
-
-@lru_cache(maxsize=1)
-def _load_kernels(model: Model) -> None:
-    """Run each kernel once, so that no request waits for one and processes forked later share them."""
-    document = Document.of("kernel é\n")
-    blank("kernel", NO_BOILERPLATE)
-    engine = Engine(model, Scorer.bundled(), Options(keep=["kernel"]), Categorizer(Taxonomy.iab(), (), 1))
-    engine.extract([document], [clean_parts(document)], facets=True, offsets=True)

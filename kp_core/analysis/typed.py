@@ -12,7 +12,7 @@ from kp_core.analysis.keys import reads_as_name, room_for, write_key, write_term
 from kp_core.analysis.lexicon import Lexicon
 from kp_core.analysis.lists import BLOCK, KEEP, LISTED, NO_LISTS, SYNONYM, Lists
 from kp_core.analysis.noise import code_end
-from kp_core.compiled import Array, kernel, leaf
+from kp_core.compiled import Array, int64, kernel, leaf
 from kp_core.errors import OptionError
 from kp_core.tables import build, frozen
 from kp_core.text.cleaning import clean
@@ -105,7 +105,7 @@ def _describe(batch: Batch, rows: Array) -> None:
 
 @kernel
 def _spell(batch: Batch, lexicon: Lexicon, listed: Array, style: int) -> Array:
-    out, at = np.empty(room_for(batch.tokens, listed), np.uint32), 0
+    out, at = np.empty(room_for(batch.tokens, listed), np.uint32), int64(0)
     for text in range(len(batch.bounds) - 1):
         words = batch.tokens[batch.bounds[text] : batch.bounds[text + 1]]
         words = words[: _keep_words(batch.chars, words)]

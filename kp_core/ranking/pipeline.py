@@ -9,7 +9,7 @@ from kp_core.analysis.characters import decode
 from kp_core.analysis.keys import reads_as_name, room_for, spelling_hash, text_end, write_key, write_text
 from kp_core.analysis.language import LEAST_SHARE
 from kp_core.analysis.lexicon import Lexicon
-from kp_core.compiled import Array, Hash, inline, kernel, leaf, step
+from kp_core.compiled import Array, Hash, inline, int64, kernel, leaf, step
 from kp_core.ranking.evidence import Evidence, gather
 from kp_core.ranking.facet_features import describe
 from kp_core.ranking.facets import FACETS, choose
@@ -105,7 +105,7 @@ def _rank(
     spans, bounds = np.empty(most_mentions * settings.with_spans, SPAN), np.zeros((3, texts + 1), np.int64)
     facets = np.empty(texts * FACETS * settings.with_facets, np.int32)
     keys = np.empty(max(settings.top, FACETS), np.uint64)
-    phrase_end = facet_end = 0
+    phrase_end = facet_end = int64(0)  # For a plain 0, numba compiles what it is passed to once more.
     for text in range(texts):
         last = token_bounds[text + 1] if native_shares[text] >= LEAST_SHARE else token_bounds[text]
         tokens, title_end = all_tokens[token_bounds[text] : last], offsets[text] + title_lengths[text]
