@@ -172,6 +172,7 @@ class Settings:
     serve_max_bytes: int = setting(2_000_000, "Largest request body that `serve` takes.", least=1000)
 
     log_level: Literal["debug", "info", "warning", "error"] = setting("info", "The least that is logged.")
+    log_format: Literal["auto", "text", "json"] = setting("auto", "`auto` is text on a terminal, else JSON.")
 
     def __post_init__(self) -> None:
         for url in self.elasticsearch_url.each():

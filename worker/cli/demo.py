@@ -7,6 +7,7 @@ import click
 
 from worker.cli.flags import with_settings
 from worker.cli.reading import file_options
+from worker.monitoring.logs import configure_logging
 from worker.settings import Settings
 
 
@@ -41,6 +42,7 @@ def demo(
     from worker.demo import articles
     from worker.demo.deployment import local_deployment
 
+    configure_logging(settings.log_level, "text")  # People read the demo, even through a pipe.
     documents = articles.read(files, settings.defaults.fields, format, encoding) if files else articles.news()
     # A file that cannot be read should say so before any server starts.
     documents = itertools.chain(list(itertools.islice(documents, 1000)), documents)

@@ -68,7 +68,7 @@ def with_settings(*names: str) -> Callable[[Command], Command]:
             flags = {name: given.pop(name) for name in names}
             flags = {name: ",".join(v) or None if isinstance(v, tuple) else v for name, v in flags.items()}
             settings = load_settings(config, **flags)
-            configure_logging(settings.log_level)
+            configure_logging(settings.log_level, settings.log_format)
             return command(*arguments, settings=settings, **given)
 
         for name in reversed(names):

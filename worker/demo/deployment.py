@@ -17,6 +17,7 @@ from worker.queue.store import Store
 
 INDEX = "articles"
 _WAIT_SECONDS = 240
+_LOGS = {"KP_LOG_LEVEL": "warning", "KP_LOG_FORMAT": "text"}
 _COMMAND = [sys.executable, "-P", "-c", "from worker.cli import main; main(prog_name='kp-enrich')"]
 
 
@@ -51,9 +52,7 @@ class Deployment:
     def start(self, *arguments: str, **variables: str) -> subprocess.Popen[bytes]:
         """Start a command that ends with the deployment at the latest."""
         inherited = {name: value for name, value in os.environ.items() if not name.startswith("KP_")}
-        process = TetheredProcess(
-            [*_COMMAND, *arguments], env=inherited | self.variables | variables | {"KP_LOG_LEVEL": "warning"}
-        )
+        process = TetheredProcess([*_COMMAND, *arguments], env=inherited | self.variables | variables | _LOGS)
         self._cleanup.callback(process.kill_group)
         return process
 

@@ -1,4 +1,4 @@
-"""Logs go to standard error: lines to read on a terminal, and one JSON object a line anywhere else."""
+"""Logs go to standard error: by default plain lines on a terminal, and JSON lines anywhere else."""
 
 import json
 import logging
@@ -22,10 +22,11 @@ _URL_CREDENTIALS = re.compile(r"(?<=://)[^\s/]*@")
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
-def configure_logging(level: int | str = logging.INFO) -> None:
+def configure_logging(level: int | str = logging.INFO, format: str = "auto") -> None:
     """Replace the root logger's handlers. Fields passed as `extra` are kept."""
     handler = logging.StreamHandler()
-    handler.setFormatter(TextFormatter() if sys.stderr.isatty() else JsonFormatter())
+    is_text = format == "text" or (format == "auto" and sys.stderr.isatty())
+    handler.setFormatter(TextFormatter() if is_text else JsonFormatter())
     logging.basicConfig(
         level=level.upper() if isinstance(level, str) else level, handlers=[handler], force=True
     )

@@ -69,7 +69,9 @@ def create_app(settings: Settings) -> Celery:
 
     def take_over_logging(instance: Any, **_: Any) -> None:
         if instance.app is app:  # Celery's signals reach every app in the process, the user's own too.
-            signals.setup_logging.connect(lambda **_: configure_logging(settings.log_level), weak=False)
+            signals.setup_logging.connect(
+                lambda **_: configure_logging(settings.log_level, settings.log_format), weak=False
+            )
 
     app.kp_settings = settings
     app.steps["worker"].add(_Enrichment)

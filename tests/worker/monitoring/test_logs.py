@@ -31,3 +31,9 @@ def test_passwords_in_urls_are_masked_even_in_tracebacks(formatter):
     assert "hunter2" not in line
     assert "https://***@search:9200" in line
     assert "rediss://***@cache:6379/0" in line
+
+
+@pytest.mark.parametrize(("format", "is_json"), [("auto", True), ("json", True), ("text", False)])
+def test_logs_in_a_pipe_are_json_unless_text_is_asked_for(command, format, is_json):
+    code = f"from worker.monitoring.logs import *; configure_logging(format={format!r}); logging.info('hi')"
+    assert command("-c", code, program=sys.executable).stderr.startswith("{") == is_json
