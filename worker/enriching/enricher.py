@@ -3,6 +3,7 @@
 import faulthandler
 import logging
 import math
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
@@ -29,6 +30,8 @@ log = logging.getLogger(__name__)
 
 _GIVE_WAY_SECONDS = 600
 """How long a live document waits for by-query tasks, which could follow each other without end."""
+_BACKFILLING_SECONDS = 2
+"""A backfill is taken to be running for this long after the process wrote a batch of it."""
 
 
 class Enricher:
@@ -40,6 +43,7 @@ class Enricher:
         self._fetcher = Fetcher(self._cluster, settings.batch_bytes)
         self._writer = writes.Writer(self._cluster)
         self._last_jobs: dict[str, str] = {}
+        self._backfilled_at: dict[str, float] = {}
 
     def active(self, queue: str, *, fresh: bool = False) -> ActiveExtractor:
         return self._extractors.current(self._cluster, self._settings.index(index_name(queue)), fresh=fresh)
@@ -163,17 +167,13 @@ class Enricher:
         self, batch: Batch, config: IndexSettings, index: Index, changes: list[writes.Change], report: Report
     ) -> None:
         self._give_way(batch, index)
-        # A by-query task that starts before our write is searchable would find an outdated document, and
-        # abort. Under a heavy load, or where the owner refreshes less often, that is not worth a refresh.
-        is_light = not batch.job and len(batch.references) < self._settings.batch_size
-        is_prompt = self._settings.watch == "auto" and 0 <= index.seconds("index.refresh_interval", 1) <= 1
+        if batch.job:
+            self._backfilled_at[batch.queue] = time.monotonic()
         # A cluster that does not sync each write can lose ours, and give its number to another.
         is_durable = str(index.settings.get("index.translog.durability")).lower() != "async"
         is_traceable = is_durable and index.history_id == batch.history_id
-        target = Layout.of(index, config).field
-        for change, seq_no, failure in self._writer.write(
-            index, config, changes, refresh=is_light and is_prompt
-        ):
+        target, refresh = Layout.of(index, config).field, self._is_worth_a_refresh(batch, index)
+        for change, seq_no, failure in self._writer.write(index, config, changes, refresh=refresh):
             reference = change.found.reference
             if isinstance(failure, DocumentError) and failure.reason == writes.OVERRAN:
                 self._record_overrun(batch, index, reference, failure)
@@ -184,6 +184,18 @@ class Enricher:
             report.count(reference, "enriched" if is_enriched else "skipped")
             if seq_no is not None and is_traceable and reference.shard is not None:
                 report.written[shard_key(batch.history_id, reference.shard)].append(seq_no)
+
+    def _is_worth_a_refresh(self, batch: Batch, index: Index) -> bool:
+        """A by-query task that starts before our write is searchable finds an outdated document, and aborts.
+
+        A refresh prevents that, but not under a heavy load, nor where the owner refreshes less often.
+        """
+        return (
+            len(batch.references) < self._settings.batch_size
+            and time.monotonic() - self._backfilled_at.get(batch.queue, -math.inf) > _BACKFILLING_SECONDS
+            and self._settings.watch == "auto"
+            and 0 <= index.seconds("index.refresh_interval", 1) <= 1
+        )
 
     def _waits_for_block(self, batch: Batch, index: Index) -> bool:
         """Until one document is known to need a write, reading on may show that none does."""
