@@ -74,7 +74,7 @@ class Rig:
         """From the start of a backfill until its last document is stored."""
         self.start_backfill()
         job: Job = wait_until(lambda: (job := self.queue.job) and job.state == "done" and job, 3600)
-        assert job.counts["enriched"] + job.counts["skipped"] == job.total, job
+        assert job.done == job.total and not job.counts["failed"], job
         return (job.ended_ms - job.started_ms) / 1000
 
 
@@ -86,3 +86,9 @@ def servers(engine: str = ENGINE) -> Iterator[Rig]:
         tempfile.TemporaryDirectory() as folder,
     ):
         yield Rig(Search(server.url), redis.url, Command(Path(folder)))
+
+
+def cpu_seconds(pids: list[int]) -> float:
+    """The CPU time that these processes have used."""
+    fields = (Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split() for pid in pids)
+    return sum(int(own[11]) + int(own[12]) for own in fields) / os.sysconf("SC_CLK_TCK")

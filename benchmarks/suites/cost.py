@@ -2,16 +2,14 @@
 
 import contextlib
 import http.server
-import os
 import threading
 import time
 from collections.abc import Callable, Iterator
-from pathlib import Path
 
 import urllib3
 
 from benchmarks.frame import Bench, Row
-from benchmarks.suites._rig import Rig, servers
+from benchmarks.suites._rig import Rig, cpu_seconds, servers
 from tests.support.command import Background
 from tests.support.waiting import wait_until
 
@@ -46,7 +44,7 @@ def _rows(
     action: Callable[[], object],
 ) -> Iterator[Row]:
     before, processes = rig.queue.documents, {"watcher and feeder": [worker.pid], "pool": worker.children()}
-    spent = {name: _cpu_seconds(pids) for name, pids in processes.items()}
+    spent = {name: cpu_seconds(pids) for name, pids in processes.items()}
     exchanges.clear()
     action()
     wait_until(
@@ -61,13 +59,8 @@ def _rows(
     again = rig.queue.documents["current"] - before["current"]
     yield Row(f"Second looks at {how} documents after our write", 100 * again / count, "%")
     for name, pids in processes.items():
-        microseconds = 1e6 * (_cpu_seconds(pids) - spent[name]) / count
+        microseconds = 1e6 * (cpu_seconds(pids) - spent[name]) / count
         yield Row(f"CPU time of the {name} for a {how} document", microseconds, "µs")
-
-
-def _cpu_seconds(pids: list[int]) -> float:
-    fields = (Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split() for pid in pids)
-    return sum(int(own[11]) + int(own[12]) for own in fields) / os.sysconf("SC_CLK_TCK")
 
 
 @contextlib.contextmanager

@@ -7,16 +7,21 @@ from benchmarks.frame import Bench, Row, best_seconds
 from benchmarks.suites._peers import Peer, python_peers, rust_peers, whole_text
 from kp_core import Extractor
 
-CORPORA = {"inspec": ("abstracts", 20), "duc2001": ("news", 10), "semeval2010": ("full papers", 5)}
-"""What each corpus holds, and how many times as fast as the fastest peer we must be on it."""
+KINDS = {
+    "abstracts": ("inspec", None, 20),
+    "news": ("duc2001", None, 12),
+    "papers cut to 5,000 words": ("semeval2010", 30_000, 6),
+    "full papers": ("semeval2010", None, 6),
+}
+"""A corpus, the most characters to take of each text, and how many times as fast as any peer we must be."""
 
 
 def run(bench: Bench) -> Iterator[Row]:
     extractor = Extractor()
     fast, slow = [*rust_peers(10)], [*python_peers(10)]
     slow.append(Peer("our spaCy analyzer", extractor.replace(analyzer="spacy").extract_many, list))
-    for corpus, (kind, target) in CORPORA.items():
-        texts = [whole_text(record) for record in bench.corpus(corpus)]
+    for kind, (corpus, characters, target) in KINDS.items():
+        texts = [whole_text(record)[:characters] for record in bench.corpus(corpus)]
         ours, rates = _race(extractor, fast, _spread(texts, bench.scaled(3_000_000)))
         for name, rate in rates.items():
             at_least = target if rate == max(rates.values()) else None

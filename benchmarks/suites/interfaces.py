@@ -32,19 +32,19 @@ def run(bench: Bench) -> Iterator[Row]:
 
 def _library(extractor: Extractor, kind: str, texts: list[str]) -> Iterator[Row]:
     documents, pages = [*map(Document.of, texts)], [*map(_as_html, texts)]
-    single = "extract, one text at a time"
+    single, whole = "extract, one text at a time", "analyze, which adds facets and categories"
     many, *others = best_seconds(
         {
             "extract_many": lambda: extractor.extract_many(texts),
             single: lambda: [extractor.extract(text) for text in texts],
-            "analyze, which adds facets": lambda: extractor.analyze(documents),
+            whole: lambda: extractor.analyze(documents),
             "analyze with offsets": lambda: extractor.analyze(documents, offsets=True),
             "extract_many of HTML": lambda: extractor.extract_many(pages),
         },
         rounds=5,
     ).items()
     for name, seconds in others:
-        target = 0.7 if name == single else None
+        target = 0.7 if name in (single, whole) else None
         yield Row(f"{name}, {kind}", len(texts) / seconds, "docs/s", many[0], len(texts) / many[1], target)
 
 
@@ -67,7 +67,9 @@ def _command(extractor: Extractor, kind: str, texts: list[str], characters: int)
     name = f"kp-enrich extract, {count:,} {kind}"
     yield Row(f"{name}, one core", count / alone.cpu_seconds, "docs/s", "extract_many", library, at_least=0.7)
     against = f"{cores()} × extract_many"
-    yield Row(f"{name}, all cores", count / together.seconds, "docs/s", against, cores() * library)
+    yield Row(
+        f"{name}, all cores", count / together.seconds, "docs/s", against, cores() * library, at_least=0.7
+    )
 
 
 def _methods(extractor: Extractor, texts: list[str]) -> Iterator[Row]:

@@ -14,23 +14,32 @@ _PER_REQUEST = 10
 
 def run(bench: Bench) -> Iterator[Row]:
     count, old = bench.scaled(30 * _PER_SECOND, 5 * _PER_SECOND), bench.scaled(100_000, 10_000)
-    documents = list(bench.documents(old + 3 * count))
-    warm, idle, busy = (documents[old + n * count : old + (n + 1) * count] for n in range(3))
-    with servers() as rig, rig.index("latency", documents[:old]) as index, rig.worker():
-        _delays(rig, index, warm, lambda: True)
-        yield _row("at 200 documents/s", _delays(rig, index, idle, lambda: True))
-        seconds = best_seconds({"status": lambda: rig.kp("status", "--json")}, clock=time.perf_counter)
-        yield Row("kp-enrich status", seconds["status"], "s", at_most=1.3)
-        rig.start_backfill()
-        yield _row(
-            "during a backfill",
-            _delays(rig, index, busy, lambda: bool(rig.queue.job and not rig.queue.job.ended_ms)),
-        )
+    documents = list(bench.documents(old + 6 * count))
+    warm, idle, busy = (
+        documents[old : old + count],
+        documents[old + count : old + 2 * count],
+        documents[old + 2 * count :],
+    )
+    with servers() as rig:
+        for some in documents[: old // 3], documents[:old]:  # The first warms the JVM up.
+            with rig.index(f"alone-{len(some)}", some), rig.worker():
+                alone = len(some) / rig.backfill_seconds()
+        with rig.index("latency", documents[:old]) as index, rig.worker():
+            _delays(rig, index, warm, lambda: True)
+            yield _row("at 200 documents/s", _delays(rig, index, idle, lambda: True))
+            seconds = best_seconds({"status": lambda: rig.kp("status", "--json")}, clock=time.perf_counter)
+            yield Row("kp-enrich status", seconds["status"], "s", at_most=1.3)
+        with rig.index("both", documents[:old]) as index, rig.worker(), ThreadPoolExecutor(1) as pool:
+            backfill = pool.submit(rig.backfill_seconds)
+            yield _row("during a backfill", _delays(rig, index, busy, lambda: not backfill.done()))
+            yield Row(
+                "That backfill", old / backfill.result(), "documents/s", "one alone", alone, at_least=0.7
+            )
 
 
 def _row(when: str, delays: list[float]) -> Row:
     name = f"Write to stored fields {when}, 99th percentile of {len(delays):,}"
-    return Row(name, statistics.quantiles(delays, n=100)[98], "s", at_most=2)
+    return Row(name, statistics.quantiles(delays, n=100)[98], "s", at_most=1.5)
 
 
 def _delays(
