@@ -4,6 +4,8 @@ import signal
 
 import pytest
 
+from kp_core import Extractor
+
 # A shell's background job ignores Ctrl-C, and so would the commands that the tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
@@ -17,7 +19,17 @@ pytest_plugins = [
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Two groups run side by side: one compiles and computes, and the other mostly waits for servers."""
+    """Three groups run side by side: one for each family of engines, and one for the tests that need neither.
+
+    So each server starts once, and one group computes while the others wait for theirs.
+    """
     for item in items:
-        computes = item.nodeid.startswith(("tests/kp_core/", "tests/packaging/"))
-        item.add_marker(pytest.mark.xdist_group("computing" if computes else "waiting"))
+        engine = item.callspec.params.get("engine", "") if hasattr(item, "callspec") else ""
+        item.add_marker(pytest.mark.xdist_group(engine.partition("-")[0] or "computing"))
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_sessionstart(session):
+    """Compile the kernels once, before the groups start, so that no test's deadline covers compiling."""
+    if not hasattr(session.config, "workerinput") and not session.config.option.collectonly:
+        Extractor()
