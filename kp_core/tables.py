@@ -11,6 +11,8 @@ from kp_core.compiled import Array, Hash, inline, kernel
 BASE = np.uint64(0x100000001B3)
 ZERO = np.uint64(0)
 ONE = np.uint64(1)
+SPARSE = 3.0
+"""Slots for each row of a table that lacks most keys that are asked for. Those are the slowest to look up."""
 _POWERS = np.array([pow(int(BASE), length, 2**64) for length in range(256)], np.uint64)
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 

@@ -12,7 +12,7 @@ from kp_core.compiled import Array
 from kp_core.facets.labels import CASING, NO_CASINGS, guess_labels
 from kp_core.ranking.meaning import DIMENSIONS
 from kp_core.ranking.uses import FORM, UNKNOWN, VALUE, Values
-from kp_core.tables import build, frozen
+from kp_core.tables import SPARSE, build, frozen
 
 FACETS: Mapping[str, tuple[Any, tuple[int, ...]]] = {
     "facet_forms": (FORM, ()),
@@ -46,10 +46,8 @@ class Vocabulary:
         """From rows of FORM, of which the last with each key holds, and each value with its label."""
         lines = "\n".join(line for pair in names for line in pair).encode("utf-8", "surrogatepass")
         forms = forms[::-1][np.unique(forms["key"][::-1], return_index=True)[1]]
-        forms = forms[
-            np.argsort(forms["value"], kind="stable")
-        ]  # Common values come first, and are found sooner.
-        tables = Values(build(forms[forms["key"] != 0]), frozen(facts), frozen(centres), longest)
+        forms = forms[np.argsort(forms["value"], kind="stable")]  # Common values are then found sooner.
+        tables = Values(build(forms[forms["key"] != 0], SPARSE), frozen(facts), frozen(centres), longest)
         return cls(tables, np.frombuffer(lines, np.uint8), casings)
 
     @classmethod

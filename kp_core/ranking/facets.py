@@ -27,42 +27,60 @@ _FLOOR, _SHARED_FLOOR = -5.0, -10.0
 _LEAST_FITNESS = math.log(0.05)
 """Less fit values only ever make up the number of shared ones."""
 _NEVER = -1e9
+_AS_ANY, _AS_SHARED = range(2)
+"""The rows of the scores: for any place among the facets, and for one that needs a shared value."""
+
+_STEPS, _MOST_LOGIT = 64, 12
+_CHANCES = 1 / (1 + np.exp(-np.linspace(-_MOST_LOGIT, _MOST_LOGIT, 2 * _MOST_LOGIT * _STEPS + 1)))
+_CHANCES, _LOG_CHANCES = _CHANCES.astype(np.float32), np.log(_CHANCES).astype(np.float32)
+"""By the logit, in steps: looking up is far quicker than `exp` and `log`."""
 
 
 @step
 def choose(uses: Array, features: Array, facts: Array, weights: Array) -> Array:
     """The rows of the uses that are the text's facets, best first."""
-    scores, chosen = np.empty(len(uses), np.float32), np.empty(FACETS, np.int64)
-    _score(uses, features, facts, weights, scores)
+    logits, scores = np.empty((len(weights), len(uses)), np.float32), np.empty((2, len(uses)), np.float32)
+    chosen = np.empty(FACETS, np.int64)
+    _weigh(features, weights, logits)
+    _score(uses, logits, facts, scores)
     return chosen[: _choose(uses, facts, scores, chosen)]
 
 
 @leaf
-def _score(uses: Array, features: Array, facts: Array, weights: Array, scores: Array) -> None:
+def _weigh(features: Array, weights: Array, logits: Array) -> None:
+    """Column by column, so that no addition waits for the one before it."""
+    for model in range(len(weights)):
+        for row in range(len(features)):
+            logits[model, row] = weights[model, features.shape[1]]
+        for column in range(features.shape[1]):
+            weight = weights[model, column]
+            for row in range(len(features) if weight else 0):
+                logits[model, row] += weight * features[row, column]
+
+
+@leaf
+def _score(uses: Array, logits: Array, facts: Array, scores: Array) -> None:
     """The log of a product of the chances. The more a text is about a value, the less its agreement counts,
     and none holds back a name that it features: the page of a country must list the texts about it.
     """
     for row in range(len(uses)):
-        use, value = uses[row], facts[uses[row].value]
-        if use.covered == use.count:
-            scores[row] = _NEVER
-            continue
-        about, agreement = _chance(features[row], weights[ABOUT]), _USUAL_AGREEMENT
-        if use.value != UNKNOWN and not value.is_curated:
-            agreement = math.log(_chance(features[row], weights[AGREEMENT]))
-            if use.capitalised - use.covered - use.adjectives >= _FEATURED_MENTIONS and about >= _FEATURED:
-                agreement = max(agreement, _USUAL_AGREEMENT)
-        scores[row] = (
-            math.log(about) + 0.5 * value.fitness + _AGREEMENT_POWER * (1 - about * about) * agreement
-        )
+        use, value, place = uses[row], facts[uses[row].value], _place(logits[ABOUT, row])
+        about, agreement = _CHANCES[place], _LOG_CHANCES[_place(logits[AGREEMENT, row])]
+        mentions = use.capitalised - use.covered - use.adjectives
+        is_featured = (mentions >= _FEATURED_MENTIONS) & (about >= _FEATURED)
+        is_judged = (use.value != UNKNOWN) & (not value.is_curated)
+        agreement = max(agreement, _USUAL_AGREEMENT if is_featured else _NEVER)
+        agreement = agreement if is_judged else _USUAL_AGREEMENT
+        score = _LOG_CHANCES[place] + 0.5 * value.fitness + _AGREEMENT_POWER * (1 - about * about) * agreement
+        score = score if use.covered < use.count else _NEVER
+        scores[_AS_ANY, row] = score if value.fitness > _LEAST_FITNESS else _NEVER
+        scores[_AS_SHARED, row] = score if value.is_shared else _NEVER
 
 
 @inline
-def _chance(features: Array, weights: Array) -> float:
-    logit = weights[len(features)]
-    for column in range(len(features)):
-        logit += features[column] * weights[column]
-    return 1.0 / (1.0 + math.exp(-logit))
+def _place(logit: float) -> np.uint64:
+    """In the tables of chances."""
+    return np.uint64((min(max(logit, -_MOST_LOGIT), _MOST_LOGIT) + _MOST_LOGIT) * _STEPS + 0.5)
 
 
 @leaf
@@ -70,27 +88,24 @@ def _choose(uses: Array, facts: Array, scores: Array, chosen: Array) -> int:
     """Take the best in turn, but the shared ones that are lacking when none is left or room runs short."""
     count = shared = 0
     while count < FACETS:
-        best = _best(uses, facts, scores, False)
+        best = _best(scores[_AS_ANY], _FLOOR)
         if shared < SHARED and (best < 0 or FACETS - count <= SHARED - shared):
-            weaker = _best(uses, facts, scores, True)
+            weaker = _best(scores[_AS_SHARED], _SHARED_FLOOR)
             best = weaker if weaker >= 0 else best
         if best < 0:
             break
-        scores[best] = _NEVER
+        scores[_AS_ANY, best] = scores[_AS_SHARED, best] = _NEVER
         if not _repeats(uses[best], uses, chosen[:count]):
             chosen[count], count, shared = best, count + 1, shared + facts[uses[best].value].is_shared
     return count
 
 
 @inline
-def _best(uses: Array, facts: Array, scores: Array, wants_shared: bool) -> int:
-    """The row of the best use that is left; -1 for none."""
-    best, most = -1, _SHARED_FLOOR if wants_shared else _FLOOR
-    for row in range(len(uses)):
-        if scores[row] > most:
-            value = facts[uses[row].value]
-            if value.is_shared if wants_shared else value.fitness > _LEAST_FITNESS:
-                best, most = row, scores[row]
+def _best(scores: Array, floor: float) -> int:
+    """The row of the best use above a floor; -1 for none."""
+    best, most = -1, np.float32(floor)
+    for row in range(len(scores)):
+        best, most = row if scores[row] > most else best, max(most, scores[row])
     return best
 
 

@@ -25,11 +25,8 @@ AS_ADJECTIVE = np.uint64(1 << 62)
 VALUE = np.dtype(
     [
         ("fitness", "f4"),  # The log of the chance that it is fit to show.
-        (
-            "cohesion",
-            "f4",
-        ),  # How alike its documents are by their vectors, in standard deviations from usual,
-        ("specificity", "f4"),  # and by their LDA topics.
+        ("cohesion", "f4"),  # How alike its documents are, in standard deviations from usual: by vectors,
+        ("specificity", "f4"),  # and by LDA topics.
         ("commonness", "f4"),  # As in TERM.
         ("stands_alone", "?"),  # It means something by itself, and so it does in "oil price".
         ("is_shared", "?"),  # It is a facet of several documents.
@@ -68,7 +65,14 @@ _SIGHTING = np.dtype(
 )
 """A mention of a value. It is a term if the vocabulary or the lexicon has it."""
 _MEANING = np.dtype(
-    [("key", "u8"), ("value", "i4"), ("candidate", "i4"), ("needs_capital", "?"), ("is_concept", "?")],
+    [
+        ("key", "u8"),
+        ("value", "i4"),
+        ("candidate", "i4"),
+        ("needs_capital", "?"),
+        ("is_concept", "?"),
+        ("is_ignored", "?"),  # It gives no use and covers no other, as with a hidden word.
+    ],
     align=True,
 )
 """A phrase, with the fields of its FORM."""
@@ -103,7 +107,7 @@ def find_uses(evidence: Evidence, values: Values) -> Array:
         count = _sight_listed(tokens, values, sightings)
     else:
         meanings, phrase_of = np.empty(len(phrases), _MEANING), np.empty(len(evidence.candidates), np.int32)
-        _look_up(evidence, values.forms, meanings, phrase_of)
+        _look_up(evidence, values, meanings, phrase_of)
         count = _sight_phrases(evidence, values.facts, meanings, phrase_of, cover, sightings)
         count = _sight_adjectives(tokens, evidence.graph.positions, values.forms, sightings, count)
     uses, slots = np.empty(count, USE), np.full(2 * count + 1, -1, np.int32)
@@ -117,9 +121,9 @@ def value_of(form: Record, head: Record) -> int:
 
 
 @leaf
-def _look_up(evidence: Evidence, forms: Array, meanings: Array, phrase_of: Array) -> None:
+def _look_up(evidence: Evidence, values: Values, meanings: Array, phrase_of: Array) -> None:
     """Set what each phrase stands for, and the phrase of each candidate."""
-    phrases, candidates = evidence.mentions.phrases, evidence.candidates
+    phrases, candidates, forms = evidence.mentions.phrases, evidence.candidates, values.forms
     for row in range(len(phrases)):
         meanings[row].key = peek(forms, phrases[row].key)
     for row in range(len(phrases)):
@@ -131,6 +135,14 @@ def _look_up(evidence: Evidence, forms: Array, meanings: Array, phrase_of: Array
     for at in range(len(evidence.shortlist)):
         row = evidence.shortlist[at]
         meanings[phrase_of[row]].is_concept = _is_concept(candidates[row], evidence.tokens)
+    for row in range(len(phrases)):
+        meanings[row].is_ignored = (meanings[row].value == UNKNOWN) & (not meanings[row].is_concept)
+    for row in range(len(candidates)):
+        meaning, candidate = meanings[phrase_of[row]], candidates[row]
+        is_hidden = values.facts[meaning.value].is_hidden & (not meaning.needs_capital)
+        meaning.is_ignored = (meaning.is_ignored | (is_hidden & (candidate.size == 1))) & (
+            candidate.alias < 0
+        )
 
 
 @inline
@@ -159,6 +171,8 @@ def _sight_phrases(
     for index in range(len(evidence.mentions.places)):
         place = evidence.mentions.places[index]
         meaning, start, end = meanings[place.phrase], place.start, place.start + place.size
+        if meaning.is_ignored:
+            continue
         value = value_of(meaning, tokens[end - 1])
         if meaning.candidate >= 0 and candidates[meaning.candidate].alias >= 0:
             full = meanings[phrase_of[candidates[meaning.candidate].alias]]
