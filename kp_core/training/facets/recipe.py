@@ -31,6 +31,8 @@ _OTHERS = ("headlines", "inspec", "500n", "duc2001", "semeval2010")
 _ABOUT = {"inspec": 20_000, "duc2001": 15_000, "500n": 4000}
 _AGREEMENT = {"headlines": 3000, GENERAL: 3000, "500n": 1000}
 """The corpora with keyphrases, and those with subjects, each with the weight of its examples in all."""
+_LEAST_WEB_SHARE = 1.5e-8
+"""Rarer spellings are mostly model numbers and user names."""
 
 
 class Corpora:
@@ -118,5 +120,6 @@ def _web_casings(web: Mapping[str, float]) -> Iterator[str]:
             forms[form.lower()][form] = share
     for word, shares in forms.items():
         usual = max(shares, key=lambda form: shares[form] * (0.4 if form == word else 1))
-        if usual[1:] != word[1:] and not (usual.isupper() and len(word) > 6):
+        is_shouted = usual.isupper() and len(word) > 6
+        if usual[1:] != word[1:] and not is_shouted and shares[usual] >= _LEAST_WEB_SHARE:
             yield usual

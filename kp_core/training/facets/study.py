@@ -76,10 +76,9 @@ class Study:
         """Those that fitness is judged by."""
         return fitness.describe(self.survey, self.spread, self._keys, self._targets, self.sample.analyzer)
 
-    @property
-    def is_common_word(self) -> Array:
-        """For each row of the vocabulary, whether it is one word and no name."""
-        return np.append(False, self.features["form_common_word"][self._rows])
+    def by_value(self, feature: str) -> Array:
+        """One of the `features`, for each row of the vocabulary."""
+        return np.append(False, self.features[feature][self._rows])
 
     def vocabulary(self, weights: FacetWeights, casings: Array) -> Vocabulary:
         """Every value, the commonest first. None is hidden yet."""

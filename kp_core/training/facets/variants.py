@@ -4,8 +4,9 @@ Spelling proposes each pair, and the corpus decides: the texts of the two must b
 A twin in a sidebar is a smaller fault than two things under one name, so in doubt they stay apart.
 """
 
+import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import combinations
 
 import numpy as np
@@ -16,8 +17,10 @@ from kp_core.compiled import Array
 from kp_core.ranking.mentions import AS_NAME
 from kp_core.training.facets.forms import Forms, Pairs
 
-_RELATED, _ALIKE = 0.4, 0.65
+_RELATED, _ALIKE, _SAME = 0.4, 0.65, 0.8
 """Degrees of `Forms.likeness`."""
+_USUAL_PHRASE = 10
+"""A phrase that is no name needs so many texts before initials alone can tie an acronym to it."""
 _DOMINANT = 0.75
 """The share of the evidence that one reading of a short form needs."""
 _WIDESPREAD = 0.005
@@ -31,6 +34,7 @@ def find_variants(forms: Forms, known: Sequence[Sequence[int]], *, is_general: b
     """
     groups = [[forms.row_of[key] for key in group if key in forms.row_of] for group in known]
     forms.unite(_same_keys(forms))
+    forms.unite(_same_letters(forms))
     forms.join(_legal_forms(forms))
     forms.join(_titled_names(forms))
     forms.unite(_synonyms(forms, groups))
@@ -51,6 +55,16 @@ def _same_keys(forms: Forms) -> Pairs:
     first: dict[str, int] = {}
     for row in forms.nouns:
         yield row, first.setdefault(forms.survey.key(row), row)
+
+
+def _same_letters(forms: Forms) -> Pairs:
+    """Spellings that differ in dots and spaces alone: "Node.js" and "NodeJS", but not "1.1" and "11"."""
+    first: dict[tuple[str, bool], int] = {}
+    for row in forms.nouns:
+        letters = re.sub(r"(?<=[^\W\d])[-. ](?=[^\W\d])", "", forms.survey.key(row))
+        other = first.setdefault((letters, forms.survey.is_name[row]), row)
+        if other != row and forms.likeness(row, other) >= _RELATED:
+            yield row, other
 
 
 def _legal_forms(forms: Forms) -> Pairs:
@@ -85,25 +99,32 @@ def _synonyms(forms: Forms, groups: list[list[int]]) -> Pairs:
 
 
 def _acronyms(forms: Forms, least_texts: float) -> Pairs:
-    """An acronym stands for what texts define it as, or else for the one name with its initials."""
+    """An acronym stands for what texts define it as, or else for the one name or phrase with its initials."""
     defined: defaultdict[int, Counter[int]] = defaultdict(Counter)
     for short, full, count in forms.aliases():
         if forms.words[short][0] not in forms.words[full]:
             defined[short][forms.root(full)] += count
-    by_initials = defaultdict[str, list[int]](list)
-    for words, row in forms.names.items():
-        if len(words) > 1:
-            is_nominal = np.isin(forms.survey.phrases[row]["tag"], tags.NOMINALS)
-            by_initials["".join(word[0] for word, kept in zip(words, is_nominal, strict=False) if kept)] += [
-                row
-            ]
+    names = _by_initials(forms, forms.names.values())
+    phrases = _by_initials(forms, (row for row in forms.nouns if forms.texts[row] >= _USUAL_PHRASE))
     for short in filter(forms.is_acronym, forms.nouns):
-        spelt_out = by_initials[forms.words[short][0].replace(".", "")]
-        alike = (row for row in spelt_out if forms.likeness(short, row) >= _ALIKE)
-        full = _dominant(defined[short] or forms.texts_by_group(alike))
+        letters = forms.words[short][0].replace(".", "")
+        alike = {row for row in names[letters] if forms.likeness(short, row) >= _ALIKE}
+        alike |= {row for row in phrases[letters] if forms.likeness(short, row) >= _SAME}
+        full = _dominant(defined[short]) or _dominant(forms.texts_by_group(sorted(alike)))
         is_common = full and min(forms.texts[short], forms.texts[full]) >= least_texts
         if is_common and forms.may_be_alike(short, full, _RELATED):
             yield short, full
+
+
+def _by_initials(forms: Forms, rows: Iterable[int]) -> defaultdict[str, list[int]]:
+    found = defaultdict(list)
+    for row in rows:
+        if len(words := forms.words[row]) > 1:
+            is_nominal = np.isin(forms.survey.phrases[row]["tag"], tags.NOMINALS)
+            found["".join(word[0] for word, kept in zip(words, is_nominal, strict=False) if kept)].append(row)
+        elif re.fullmatch(r"([A-Z][a-z]+){2,}", written := forms.survey.spelling(row)):  # "JavaScript"
+            found["".join(filter(str.isupper, written)).lower()].append(row)
+    return found
 
 
 def _plural_names(forms: Forms) -> Pairs:

@@ -6,11 +6,13 @@ import numpy as np
 import pytest
 
 from kp_core import Document, Extractor
-from kp_core.model import FacetWeights
+from kp_core.facets.labels import NO_CASINGS
+from kp_core.model import FacetWeights, Model
 from kp_core.ranking.facet_features import NAMES
 from kp_core.text.edits import BREAK
 from kp_core.training import train
 from kp_core.training.facets import fitting
+from kp_core.training.facets.learning import _least_fitness
 from kp_core.training.facets.study import Sample, Study
 
 POLITICS = [
@@ -19,6 +21,8 @@ POLITICS = [
     "Mr Zarnow told Parliament that the {} is fair, unlike the {}.",
     "The Office for Fiscal Review (OFR) warned Parliament of the {}. The OFR doubts the {}.",
     "Parliament heard from the OFR on the {} and the {}.",
+    "Parliament will use TaxWise for the {}, and Vote.js for the {}.",
+    "Parliament may use VoteJS for the {}, and TW for the {}.",
 ]
 TAXES = ["income tax", "budget", "pension", "sales tax", "deficit"]
 
@@ -73,6 +77,8 @@ def test_what_says_nothing_in_this_index_goes_and_others_take_its_place(extracto
         ("Gordon Zarnow", "Zarnow"),
         ("Office for Fiscal Review", "OFR"),
         ("Tory", "Tories"),
+        ("Vote.js", "VoteJS"),
+        ("TaxWise", "TW"),
     ],
 )
 def test_variants_are_one_value(trained, names):
@@ -91,6 +97,20 @@ def test_a_tag_page_finds_the_stories_that_feature_its_subject(trained, news, na
     stories = [text for text in news if len(re.findall(rf"(?<!South )(?<!Western )\b{name}\b", text)) >= 3]
     assert len(stories) >= 3
     assert sidebar(trained, stories)[name] >= 0.8 * len(stories)
+
+
+def test_pieces_of_phrases_and_phrases_of_hidden_names_stay_out_of_the_sidebar(news):
+    lead = "Zorblax API uses network byte order for network byte streams, says Zorblax of its API."
+    texts = [f"{BREAK}{lead} {text}" for text in news[:40]]
+    model = Model.bundled()
+    study = Study(Sample(texts, model.analyzer, model.corpus), [])
+    values = study.vocabulary(FacetWeights.bundled(), NO_CASINGS).strings[:, 0]
+
+    def barred(*hidden):
+        return {*values[np.isinf(_least_fitness(study, values, np.isin(values, hidden)))]}
+
+    assert barred() & {"network byte", "byte order", "zorblax api"} == {"network byte"}
+    assert barred("zorblax", "api") - barred("zorblax") == {"zorblax api"}
 
 
 def test_the_bundled_model_gives_the_news_a_sidebar_without_twins_or_empty_words(extractor, news):

@@ -66,6 +66,12 @@ def test_a_phrase_that_sentences_use_too_is_no_boilerplate(corpus):
     assert find_boilerplate(corpus) == []
 
 
+def test_a_name_that_opens_sentences_with_its_acronym_is_no_boilerplate(corpus):
+    for title_and_text in corpus[:30]:
+        title_and_text[1] += f" The Office for Coastal Trade Review (OCTR) said {title_and_text[0]}."
+    assert not any("Office" in segment.text for segment in find_boilerplate(corpus))
+
+
 def test_a_trained_model_reports_its_boilerplate_and_does_not_read_it(news, tmp_path):
     footer = "Harbour Media Group. Sign up for our morning briefing."
     model = train([Document.of(f"{text[:1500]}\n\n{footer}") for text in news], tmp_path / "model", topics=5)
