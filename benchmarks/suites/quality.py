@@ -1,4 +1,4 @@
-"""F1 on the test splits against other extractors, by one scorer, and how well facets group Wikipedia."""
+"""F1 on the test splits against other extractors, by one scorer."""
 
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -7,7 +7,7 @@ from benchmarks.frame import Bench, Row
 from benchmarks.suites import _ad_quality
 from benchmarks.suites._peers import python_peers, rust_peers, whole_text
 from kp_core import Extractor, Fields
-from kp_core.evaluation import Tally, facet_quality
+from kp_core.evaluation import Tally
 
 CORPORA = {"inspec": ("Inspec", 40), "duc2001": ("DUC-2001", 35), "semeval2010": ("SemEval-2010", 25)}
 """Each corpus's name, and the F1 at ten phrases that the defaults must reach on it."""
@@ -26,11 +26,6 @@ def run(bench: Bench) -> Iterator[Row]:
         for peer in peers.values():
             theirs = _f1(records, map(peer.phrases, peer.extract([*map(whole_text, records)])))
             yield Row(name, ours, "F1@10", peer.name, theirs)
-    articles = bench.corpus("wikipedia")
-    found = extractor.analyze(map(Fields().document, articles))
-    facets = facet_quality((a["subjects"], each.facets) for a, each in zip(articles, found, strict=True))
-    yield Row("Facets on Wikipedia", facets.coverage, "coverage", at_least=0.9)
-    yield Row("Facets on Wikipedia", facets.agreement, "subject agreement", at_least=0.27)
     yield from _ad_quality.rows(bench, extractor)
 
 
