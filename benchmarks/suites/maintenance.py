@@ -15,21 +15,25 @@ Documents = list[dict[str, str]]
 
 
 def run(bench: Bench) -> Iterator[Row]:
-    documents = list(bench.documents(bench.scaled(20_000, 1000)))
-    with servers("elasticsearch-9") as rig, rig.index("maintenance", documents) as index:
+    documents = list(bench.documents(bench.scaled(30_000, 1000)))
+    with servers("elasticsearch-9") as rig:
+        for some in documents[: len(documents) // 10], documents:
+            yield from _rewriting(rig, some)
+        with rig.index("write-time") as index:
+            rig.kp("setup")
+            yield from _write_time(rig, index, documents[: len(documents) // 3])
+
+
+def _rewriting(rig: Rig, documents: Documents) -> Iterator[Row]:
+    with rig.index(f"maintenance-{len(documents)}", documents):
         first = {"PYTHONPATH": released()}
         with rig.worker(**first):
             rig.kp("backfill", env=first)
         for arguments in (["upgrade"], ["remove", "--yes"]):
             started = time.perf_counter()
             rig.kp(*arguments)
-            yield Row(
-                f"kp-enrich {arguments[0]}", len(documents) / (time.perf_counter() - started), "documents/s"
-            )
-        rig.search.delete(index)
-        rig.search.create(index, shards=2)
-        rig.kp("setup")
-        yield from _write_time(rig, index, documents)
+            rate = len(documents) / (time.perf_counter() - started)
+            yield Row(f"kp-enrich {arguments[0]}, {len(documents):,} documents", rate, "documents/s")
 
 
 def _write_time(rig: Rig, index: str, documents: Documents) -> Iterator[Row]:

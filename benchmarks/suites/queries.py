@@ -2,6 +2,7 @@
 
 import statistics
 from collections.abc import Callable, Iterator
+from typing import Any
 
 import urllib3
 
@@ -45,6 +46,9 @@ def endpoint_rows(url: str, work: Workload) -> Iterator[Row]:
     def post(endpoint: str, text: str) -> None:
         assert pool.request("POST", f"{url}/api/{endpoint}", json={"text": text}).status == 200
 
+    def enrich(sources: list[dict[str, str]]) -> None:
+        assert pool.request("POST", f"{url}/api/enrich", json={"sources": sources}).status == 200
+
     def page_id() -> str:
         """It is an ad's ID too."""
         return str(work.page()["id"])
@@ -53,7 +57,8 @@ def endpoint_rows(url: str, work: Workload) -> Iterator[Row]:
         return str(work.page()["text"])
 
     long_text = "\n\n".join(text() for _ in range(300))
-    endpoints: list[tuple[str, Callable[[], str], Callable[[str], object], Callable[..., object]]] = [
+    sources = [{"text": text()} for _ in range(300)]
+    endpoints: list[tuple[str, Callable[[], Any], Callable[[Any], object], Callable[..., object]]] = [
         ("GET /api/document", page_id, lambda it: get("document", id=it), queries.read_document),
         ("GET /api/ads/match", page_id, lambda it: get("ads/match", id=it), queries.match_ads),
         ("POST /api/ads/match", text, lambda it: post("ads/match", it), queries.match_ads_to_text),
@@ -62,6 +67,8 @@ def endpoint_rows(url: str, work: Workload) -> Iterator[Row]:
         ("GET /api/ads/pages", page_id, lambda it: get("ads/pages", id=it), queries.find_pages),
         ("POST /api/extract", text, lambda it: post("extract", it), queries.read_text),
         ("POST /api/extract of 900 kB", lambda: long_text, lambda it: post("extract", it), queries.read_text),
+        ("POST /api/enrich", lambda: [{"text": text()}], enrich, queries.stored_members),
+        ("POST /api/enrich of 900 kB", lambda: sources, enrich, queries.stored_members),
     ]
     for name, draw, request, function in endpoints:
         count = 10 if name.endswith(("kB", "pages")) else SAMPLE

@@ -69,11 +69,11 @@ def enrich(deployment: Deployment, documents: Iterable[articles.Article]) -> Non
 
 def show_results(deployment: Deployment) -> None:
     """Print some documents' phrases and topics, and a terms facet over all of them."""
-    facet = {"terms": {"field": "keyphrases.facets", "size": 12}}
+    facet = {"terms": {"field": "keyphrases.facet_labels", "size": 12}}
     answer = deployment.cluster.search(INDEX, {"size": 5, "aggs": {"facet": facet}})
     heading("Keyphrases, as stored in the index")
     _show_phrases(answer["hits"]["hits"])
-    heading("A terms facet on keyphrases.facets")
+    heading("A sidebar, by a terms aggregation on keyphrases.facet_labels")
     buckets = answer["aggregations"]["facet"]["buckets"]
     click.echo(table(["facet", "documents"], ((it["key"], it["doc_count"]) for it in buckets)), nl=False)
 

@@ -11,10 +11,12 @@ from worker.local.server import free_port
 
 def test_the_demo_enriches_the_news_and_leaves_nothing_behind(command):
     elsewhere = {"KP_ELASTICSEARCH_URL": f"http://127.0.0.1:{free_port()}", "KP_TARGET_FIELD": "other"}
-    shown = command("demo", env=elsewhere, timeout_seconds=900).stdout
+    done = command("demo", env=elsewhere, timeout_seconds=900)
+    assert "@timestamp" not in done.stderr
+    shown = done.stdout
     assert "300 enriched" in shown
     assert "new south wales" in shown
-    assert re.search(r"afghanistan +\d\d", shown)
+    assert re.search(r"Afghanistan +\d\d", shown)
     assert re.search(r"after it was indexed\nHeat pump subsidy doubled\n.*heat pump", shown)
     assert re.search(r"ads explain new-story\nCategories: \w.*\nSensitive: no\n(.*\n){2} heat-pumps ", shown)
     assert re.search(r"gas-plans .* negative keyword subsidies", shown)
