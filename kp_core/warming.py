@@ -24,6 +24,8 @@ from kp_core.categories.vectors import DIMENSIONS
 from kp_core.compiled import awaits_compiling
 from kp_core.documents import Document
 from kp_core.engine import Engine
+from kp_core.facets.curating import phrase_keys
+from kp_core.facets.labels import guess_labels
 from kp_core.model import FacetWeights, Model, Scorer
 from kp_core.options import Options
 from kp_core.ranking.inputs import Settings
@@ -43,7 +45,10 @@ def load_kernels(model: Model) -> None:
         with _ranking_compiled_beside():
             blank("kernel", NO_BOILERPLATE)
             plain, categorizer = clean_parts(document), Categorizer(Taxonomy.iab(), (), 1)
-            engine = Engine(model, Scorer.bundled(), Options(keep=["kernel"]), categorizer)
+            engine = Engine(model, Scorer.bundled(), Options(), categorizer)
+            engine.typist.compile_lists(["kernel"], {}, [])
+            phrase_keys(engine.analyze(["kernel"]))
+            guess_labels(["kernel"], model.analyzer.lexicon, model.vocabulary.casings)
         engine.extract([document], [plain], facets=True, offsets=True)
 
 

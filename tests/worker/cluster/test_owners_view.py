@@ -7,6 +7,7 @@ import pytest
 
 from tests.support.enrichment import article, articles, faults
 from tests.support.proxies import http_proxy
+from worker.cluster.stored import MAPPINGS
 
 pytestmark = pytest.mark.all_engines
 
@@ -160,4 +161,4 @@ def test_a_copy_into_a_dynamic_mapping_takes_every_document(search, index, stage
     else:  # The minimal Elasticsearch has no reindex.
         search.load(copy, sources)
     assert search.sources(copy) == sources
-    assert len(search.get(f"{copy}/_field_caps?fields=_keyphrases.*")["fields"]) < 20
+    assert len(search.get(f"{copy}/_field_caps?fields=_keyphrases.*")["fields"]) <= 2 * len(MAPPINGS) + 1
