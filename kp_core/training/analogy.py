@@ -57,13 +57,23 @@ class Inflector:
 
     def inflect(self, word: str, least_ratio: float, may_stay: bool = True) -> str:
         """A form that is at least `least_ratio` times as frequent as the word; empty if there is none."""
-        chances = {
+        chances = self._chances(word)
+        if given := self._examples.get(word):
+            chances[given] = (_TRUST if given != word else 2) * chances.get(given, 0.01)
+        return self._best(word, chances, least_ratio, may_stay)
+
+    def regular(self, word: str, least_ratio: float) -> str:
+        """The same by analogy alone, and never the word itself."""
+        return self._best(word, self._chances(word), least_ratio, False)
+
+    def _chances(self, word: str) -> dict[str, float]:
+        return {
             word.removesuffix(old) + new: chance
             for (old, new), chance in self._changes.chances(word).items()
             if word.endswith(old) and len(word) - len(old) > 1
         }
-        if given := self._examples.get(word):
-            chances[given] = (_TRUST if given != word else 2) * chances.get(given, 0.01)
+
+    def _best(self, word: str, chances: Mapping[str, float], least_ratio: float, may_stay: bool) -> str:
         own = self._frequency(word) or 1e-9
         scores = {
             form: chance * min(ratio, 2) ** 0.5

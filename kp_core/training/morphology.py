@@ -7,6 +7,7 @@ over an odd one.
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from functools import partial
+from itertools import product
 
 from kp_core.analysis import lexicon as lx
 from kp_core.analysis import tags
@@ -25,6 +26,8 @@ _RARE_SINGULAR = 1 / 12
 """A plural whose singular is rarer than this is a word of its own: "vacances", "Eltern"."""
 _SURE = 3
 """With this many uses, the teacher's word counts for more than an analogy."""
+_LONG_STEM = 5
+"""A shorter noun often starts another by chance, as "Link" does "Linke"."""
 _UNSEEN = Reading()
 
 
@@ -48,23 +51,39 @@ def add_morphology(draft: Draft, lessons: Iterable[Lesson], frequency: Frequency
 
 def _add_singulars(draft: Draft, words: list[str], readings: Readings, frequency: Frequency) -> None:
     """In a language without cases. A singular keeps its gender: "fortes" gives "forte", and not "fort"."""
+    examples = _singular_examples(readings)
+    inflector = Inflector(examples, frequency)
+    for word in words:
+        own = readings.get(word, _UNSEEN)
+        may_stay = not (own.plurals >= _SURE and word in examples)
+        singular = inflector.inflect(word, _RARE_SINGULAR, may_stay)
+        if own.tag == tags.NAME:
+            singular = word if own.uses >= _SURE else singular
+        elif own.uses:
+            regular = inflector.regular(word, _RARE_SINGULAR)
+            is_likelier = own.tag == tags.ADJECTIVE or frequency(regular) > frequency(singular)
+            is_better = is_likelier and singular != word and word.startswith(regular)  # "partie", not "party"
+            if regular and (is_better or regular == own.lemma[0]):  # Its lemma is surer than its number.
+                singular = regular
+            elif own.singulars >= max(_SURE, own.plurals / 3):  # "cours", "serie"
+                singular = word
+        _set_singular(draft, word, singular)
+
+
+def _singular_examples(readings: Readings) -> dict[str, str]:
+    """The singular of each word whose number the teacher gave, by its lemma.
+
+    A noun's lemma is its singular. An adjective's is masculine, and a participle's may be the verb.
+    """
     common = sorted((own.uses, word, own) for word, own in readings.items() if own.tag != tags.NAME)
     singulars = {(own.lemma, own.gender): word for _, word, own in common if own.is_singular}
     examples = {word: word for _, word, own in common if own.is_singular}
     for _, word, own in common:
-        is_lemma = own.gender != lx.FEMININE or own.tag == tags.NOUN
+        is_lemma = own.tag == tags.NOUN or (own.gender != lx.FEMININE and word.startswith(own.lemma[0]))
         singular = singulars.get((own.lemma, own.gender), own.lemma[0] if is_lemma else word)
         if own.is_plural and singular != word:
             examples[word] = singular
-    inflector = Inflector(examples, frequency)
-    for word in words:
-        own = readings.get(word, _UNSEEN)
-        is_name = own.tag == tags.NAME and own.uses >= _SURE
-        if is_name or own.singulars >= max(_SURE, own.plurals / 3):  # "cours", "serie"
-            _set_singular(draft, word, word)
-        else:
-            may_stay = not (own.plurals >= _SURE and word in examples)
-            _set_singular(draft, word, inflector.inflect(word, _RARE_SINGULAR, may_stay))
+    return examples
 
 
 def _add_adjectives(draft: Draft, words: list[str], readings: Readings, frequency: Frequency) -> list[str]:
@@ -113,6 +132,7 @@ def _add_nouns(draft: Draft, words: list[str], readings: Readings, frequency: Fr
         if (readings[word].is_plural if word in readings else numbers.likeliest(word, False))
     }
     bases = {word: _find_base(word, word in plurals, readings, inflector, frequency) for word in words}
+    bases |= _missed_plurals(bases, readings)
     bases = {word: bases.get(base) or base for word, base in bases.items()}  # "Ländern", "Länder", "Land"
     genders = _genders(readings, bases)
     analogy = Analogy(
@@ -121,7 +141,9 @@ def _add_nouns(draft: Draft, words: list[str], readings: Readings, frequency: Fr
     for word in words:
         head = _head(word, readings, frequency) if draft.syntax & lx.COMPOUNDS else word
         base = bases[head] and word.removesuffix(head) + bases[head]
-        if frequency(bases[word]) > frequency(base) and bases[word] != word:  # "Soldaten" holds no "Daten".
+        is_shown = word in readings and lemmas[word] == bases[word] and bases[word] in readings
+        is_better = is_shown or frequency(bases[word]) > frequency(base)
+        if is_better and bases[word] != word:  # "Soldaten" holds no "Daten", nor "Fahrzeugen" "Zeugen".
             head, base = word, bases[word]
         _set_singular(draft, word, base)
         gender = genders.get(bases[head]) or analogy.likeliest(base or word, 0 if genders else lx.MASCULINE)
@@ -150,6 +172,27 @@ def _find_base(
         base = ""
     is_also_singular = 8 * own.singulars > own.plurals or is_name  # "Lehrer"
     return "" if is_plural and base == word and not is_also_singular else base
+
+
+def _missed_plurals(bases: Mapping[str, str], readings: Readings) -> dict[str, str]:
+    """The base of each plural that has none yet, but is another noun with an ending: "Smartphones".
+
+    Only an ending counts that mostly inflects, so "Arbeiter" is no plural of "Arbeit".
+    """
+    nouns = {word for word, own in readings.items() if own.tag == tags.NOUN}
+    pairs: defaultdict[str, list[tuple[str, str]]] = defaultdict(list)
+    for word, size in product(sorted(nouns), (2, 1)):
+        own, stem = readings[word], word[:-size]
+        may_be_plural = len(stem) >= _LONG_STEM and 3 * own.plurals > own.singulars
+        if stem in nouns and (own.is_plural or may_be_plural):
+            pairs[word[-size:]].append((word, stem))
+    return {
+        word: stem
+        for alike in pairs.values()
+        if 2 * sum(bases[word] not in ("", word) for word, _ in alike) > len(alike) >= _SURE
+        for word, stem in alike
+        if bases[word] in ("", word) and 4 * readings[stem].uses >= readings[word].uses
+    }
 
 
 def _genders(readings: Readings, bases: Mapping[str, str]) -> dict[str, int]:

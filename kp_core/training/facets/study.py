@@ -9,6 +9,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from kp_core.analysis import tags
+from kp_core.analysis.lexicon import DECLINES
 from kp_core.compiled import Array
 from kp_core.facets.labels import guess_labels
 from kp_core.facets.vocabulary import Vocabulary
@@ -101,12 +102,12 @@ class Study:
             * self.survey.mean("plurals")
             > 0.2
         )
+        # Where nouns decline, a value's commonest spelling is often in a case that cannot stand alone.
+        is_strict = self._is_general or self.sample.analyzer.lexicon.grammar.syntax & DECLINES != 0
         names = [
             (
                 value,
-                label_of(
-                    value, self.survey.spellings[row], is_general=self._is_general, is_people=is_people[row]
-                )
+                label_of(value, self.survey.spellings[row], is_general=is_strict, is_people=is_people[row])
                 or guess,
             )
             for row, value, guess in zip(rows, values, guesses, strict=True)

@@ -26,6 +26,9 @@ KEYS = {
         "mots-clés": "mot-clé",
         "Emmanuel Macron": "emmanuel macron",
         "Dupont": "dupont",
+        "parties": "partie",
+        "outils spécialisés": "outil spécialisé",
+        "cartes interactives": "carte interactive",
         "L'Oréal": "l'oréal",
     },
     "es": {
@@ -56,6 +59,7 @@ KEYS = {
         "Europäischen Union": "europäische union",
         "erneuerbare Energien": "erneuerbare energie",
         "Deutschen Bundestages": "deutscher bundestag",
+        "Fahrzeugen": "fahrzeug",
         "Wiener Börse": "wiener börse",
         "alten Häusern": "altes haus",
         "kleinen Hund": "kleiner hund",
