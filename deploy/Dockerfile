@@ -13,8 +13,10 @@ WORKDIR /source
 COPY pyproject.toml constraints.txt README.md LICENSE ./
 COPY kp_core kp_core
 COPY worker worker
+# Add ja and zh for models of Japanese and Chinese.
+ARG EXTRAS=aws
 RUN --mount=type=cache,target=/tmp/cache/pip \
-    python -m venv /opt/kp-enrich && pip install --constraint constraints.txt '.[aws]'
+    python -m venv /opt/kp-enrich && pip install --constraint constraints.txt ".[$EXTRAS]"
 # Kernels compile on first use, so use each one that the workers and the query server need.
 RUN python -P -c "from kp_core import Document, Extractor; \
 it = Extractor(blocked=['year']); it.key('pumps'); it.terms('pumps'); \

@@ -59,29 +59,36 @@ class Campaigns:
         self.pages = dict(zip(TARGETS, sets, strict=True))
 
     def quality(self, floors: Floors) -> Quality:
+        pages = self.pages.items()
         return self.score(
-            {name: [self._best(page, floors) for page, _ in own] for name, own in self.pages.items()}
+            {name: [best_ad(it, self.targeting, floors) for it, _ in own] for name, own in pages}
         )
 
     def score(self, best: Mapping[str, Sequence[str | None]]) -> Quality:
         """Given each page's best ad, if it has one."""
-        found = {}
-        for name, pages in self.pages.items():
-            shown = [
-                section in self._wants[ad] for (_, section), ad in zip(pages, best[name], strict=True) if ad
-            ]
-            wanted = sum(any(section in own for own in self._wants.values()) for _, section in pages)
-            found[name] = sum(shown) / wanted, sum(shown) / max(len(shown), 1)
-        return found
+        return {
+            name: fill_and_precision(best[name], [section for _, section in pages], self._wants)
+            for name, pages in self.pages.items()
+        }
 
-    def _best(self, page: Page, floors: Floors) -> str | None:
-        """All bids are equal, and no campaign has negative keywords."""
-        fitting = [
-            (not is_literal(matches), -relevance(matches), it.ad.id)
-            for it in self.targeting
-            if not topic_objection(page, it.ad) and (matches := fit(page, it, floors).matches)
-        ]
-        return min(fitting)[-1] if fitting else None
+
+def best_ad(page: Page, targeting: Sequence[Targeting], floors: Floors) -> str | None:
+    """All bids are equal, and no campaign has negative keywords."""
+    fitting = [
+        (not is_literal(matches), -relevance(matches), it.ad.id)
+        for it in targeting
+        if not topic_objection(page, it.ad) and (matches := fit(page, it, floors).matches)
+    ]
+    return min(fitting)[-1] if fitting else None
+
+
+def fill_and_precision(
+    best: Sequence[str | None], sections: Sequence[str], wants: Mapping[str, Sequence[str]]
+) -> tuple[float, float]:
+    """Given each page's best ad and its section, and the sections that each ad wants."""
+    shown = [section in wants[ad] for section, ad in zip(sections, best, strict=True) if ad]
+    wanted = sum(any(section in own for own in wants.values()) for section in sections)
+    return sum(shown) / wanted, sum(shown) / max(len(shown), 1)
 
 
 class Senses:

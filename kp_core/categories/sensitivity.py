@@ -18,7 +18,7 @@ SENSITIVE_WORD = np.dtype([("key", "u8"), ("topic", "u1"), ("grade", "u1")], ali
 and whether it sometimes (1), mostly (2) or always (3) means that topic."""
 TOPICS = 11
 
-_STRENGTHS = (0.0, 0.12, 0.42, 1.0)
+STRENGTHS = (0.0, 0.12, 0.42, 1.0)
 """By grade."""
 _SMOOTHING_WORDS = 12
 """Added to the length of each text, so that one word does not rule a very short one."""
@@ -68,8 +68,8 @@ def _weigh_words(tokens: Array, title_end: int, words: Array, strengths: Array) 
         weight = TITLE_WEIGHT if tokens[at].start < title_end else 1
         length += weight * (tokens[at].vector > 0)
         word = _look_up(words, tokens[at - 1], tokens[at])
-        strengths[word.topic] += weight * _STRENGTHS[word.grade]
-        total += weight * _STRENGTHS[word.grade]
+        strengths[word.topic] += weight * STRENGTHS[word.grade]
+        total += weight * STRENGTHS[word.grade]
     return total / length
 
 

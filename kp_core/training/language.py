@@ -1,5 +1,6 @@
 """Learning to read a language from a teacher: its grammar, lexicon and tagger."""
 
+import logging
 from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
@@ -9,11 +10,13 @@ import numpy as np
 from kp_core.analysis import lexicon as lx
 from kp_core.analysis.tagger import ROWS
 from kp_core.analysis.teacher import Teacher, default_pipeline, load_teacher
+from kp_core.compiled import Array
+from kp_core.errors import ModelError
 from kp_core.languages import profile_of, segmenter_of
 from kp_core.languages.segmenter import Segmenter
 from kp_core.model import Analyzer, Model
 from kp_core.tables import frozen
-from kp_core.training import distillation, vocabulary
+from kp_core.training import distillation, encoder, multilingual, vocabulary
 from kp_core.training.draft import Draft
 from kp_core.training.entries import add_entries
 from kp_core.training.fixed_plurals import add_fixed_plurals
@@ -25,6 +28,9 @@ from kp_core.training.progress import Progress, in_steps
 _LESSON_CHARACTERS = 32_000_000
 _UNLISTED = 1e-9
 """The share of a word that only the corpus has."""
+_NOT_WANTED = "none were asked for, so its pages are unchecked"
+
+_log = logging.getLogger("kp_core")
 
 
 def find_teacher(language: str, pipeline: str | None = None) -> Teacher | Segmenter:
@@ -37,9 +43,12 @@ def find_teacher(language: str, pipeline: str | None = None) -> Teacher | Segmen
 
 
 def learn_language(
-    texts: Sequence[str], teacher: Teacher | Segmenter, seed: int, progress: Progress
+    texts: Sequence[str], teacher: Teacher | Segmenter, categories: bool, seed: int, progress: Progress
 ) -> tuple[Analyzer, dict[str, Any]]:
-    """An analyzer, and the facts on it. A twentieth of the texts is the test of its tagger."""
+    """An analyzer, and the facts on it. A twentieth of the texts is the test of its tagger.
+
+    With `categories` it also learns what words mean, if it can. Otherwise its documents stay unchecked.
+    """
     texts = texts[: max(_LESSON_CHARACTERS * len(texts) // sum(map(len, texts)), 1)]
     draft = vocabulary.seed_draft(teacher.language)
     lexicon, held = draft.compile(), len(texts) // 20 if isinstance(teacher, Teacher) else 0
@@ -53,7 +62,10 @@ def learn_language(
     if draft.syntax:
         progress("Learning the words", 0, None)
         _learn_words(draft, lessons)
-        analyzer = Analyzer(draft.compile(), frozen(np.zeros(ROWS, np.uint64)))
+        meanings, info["categories"] = (
+            _learn_meanings(draft, lessons, progress) if categories else ((), _NOT_WANTED)
+        )
+        analyzer = Analyzer(draft.compile(), frozen(np.zeros(ROWS, np.uint64)), *meanings)
         info["grammar"] = [name for name, flag in lx.SYNTAX_NAMES.items() if draft.syntax & flag]
     if isinstance(teacher, Segmenter):
         return analyzer, info | {"tagger": "segmenter"}
@@ -75,6 +87,19 @@ def _learn_words(draft: Draft, lessons: Sequence[Lesson]) -> None:
     add_morphology(draft, lessons, partial(_frequency, draft, vocabulary.shares_of(draft)))
     add_entries(draft, lessons)
     add_fixed_plurals(draft, lessons)
+
+
+def _learn_meanings(
+    draft: Draft, lessons: Sequence[Lesson], progress: Progress
+) -> tuple[Sequence[Array], str]:
+    """The analyzer's last fields, and for the report where they come from or why there are none."""
+    progress("Loading the multilingual encoder", 0, None)
+    try:
+        teacher = encoder.encoder_for(draft.language)
+    except ModelError as error:
+        _log.warning("Pages in %r get no categories, and are unchecked for ads. %s", draft.language, error)
+        return (), f"none, so its pages are unchecked. {error}"
+    return multilingual.add_meanings(draft, lessons, teacher, progress), f"by {encoder.NAME}"
 
 
 def _frequency(draft: Draft, shares: Mapping[str, float], text: str) -> float:

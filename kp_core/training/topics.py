@@ -48,7 +48,7 @@ def topic_vectors(encoded: Array, lexicon: Lexicon, texts: Sequence[str]) -> Arr
     vectors = _sharpen(_compress(encoded, frequencies / (_SMOOTHING + frequencies)), lexicon)
     vectors[is_place] *= _PLACE_WEIGHT
     shares = np.select([is_place, is_name], [0, _NAME_CONTEXT], _WORD_CONTEXT)
-    return _as_table(vectors + shares[:, None] * _contexts(texts, lexicon, _as_table(vectors)))
+    return as_table(vectors + shares[:, None] * contexts(texts, lexicon, as_table(vectors)))
 
 
 def english_sensitive_words() -> Iterator[tuple[str, int, int]]:
@@ -78,14 +78,14 @@ def _compress(encoded: Array, weights: Array) -> Array:
 def _sharpen(vectors: Array, lexicon: Lexicon) -> Array:
     """Draw unit vectors towards the descriptions near them. The cosine of the nearest becomes the length."""
     texts = [*Taxonomy.iab().texts, *Taxonomy.sensitive().texts]
-    described = phrase_vectors(texts, lexicon, _as_table(vectors)) / np.float32(UNIT)
+    described = phrase_vectors(texts, lexicon, as_table(vectors)) / np.float32(UNIT)
     cosines = vectors @ described.T
     odds = np.exp(cosines / _TEMPERATURE)
     nearby = odds @ described / (odds.sum(axis=1, keepdims=True) + np.exp(_NONE_COSINE / _TEMPERATURE))
     return normalised(vectors + _PULL * nearby) * cosines.max(axis=1, keepdims=True)
 
 
-def _contexts(texts: Sequence[str], lexicon: Lexicon, table: Array) -> Array:
+def contexts(texts: Sequence[str], lexicon: Lexicon, table: Array) -> Array:
     """For each word, the mean vector of the texts that have it; shorter if they are few or unlike."""
     batch = analyze(texts, lexicon, NO_TAGGER)
     vectors = text_vectors(batch, batch.offsets[:-1], table) / np.float32(UNIT)
@@ -94,6 +94,7 @@ def _contexts(texts: Sequence[str], lexicon: Lexicon, table: Array) -> Array:
     return holders @ (vectors - vectors.mean(axis=0) / 2) / (holders.sum(axis=1)[:, None] + _FEW_TEXTS)
 
 
-def _as_table(vectors: Array) -> Array:
+def as_table(vectors: Array) -> Array:
+    """A model's `topic_vectors`, given a vector of length up to 1 for each row but the first."""
     rows = np.round(vectors * WORD_UNIT).clip(-127, 127)
     return frozen(np.vstack([np.zeros(DIMENSIONS), rows]).astype(np.int8))

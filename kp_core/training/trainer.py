@@ -1,15 +1,14 @@
 """Training from start to end: sample, find boilerplate, learn the language, count, fit topics, save."""
 
 import os
-import random
 from collections.abc import Iterable, Sequence
-from itertools import accumulate, count
+from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from kp_core.analysis.batch import analyze
 from kp_core.analysis.typed import AS_COMMON, Typist
-from kp_core.documents import MAX_CHARACTERS, Document, language_code
+from kp_core.documents import Document, language_code
 from kp_core.errors import ModelError, OptionError
 from kp_core.extractor import Extractor
 from kp_core.facets.vocabulary import Vocabulary
@@ -17,19 +16,42 @@ from kp_core.model import Analyzer, Model
 from kp_core.model.folder import check_free
 from kp_core.ranking.inputs import Corpus
 from kp_core.text.boilerplate import blank
-from kp_core.text.cleaning import clean_parts
 from kp_core.text.edits import BREAK
-from kp_core.training import boilerplate, lda
+from kp_core.training import boilerplate, lda, sampling
 from kp_core.training.facets.learning import learn_vocabulary
-from kp_core.training.progress import STEP, Progress, in_steps
+from kp_core.training.progress import Progress, in_steps
 from kp_core.training.statistics import Census
+
+if TYPE_CHECKING:
+    from kp_core.analysis.teacher import Teacher
+    from kp_core.languages.segmenter import Segmenter
 
 LEAST_DOCUMENTS = 200
 LEAST_WORDS = 500
 MOST_TOPICS = 1000
-SAMPLE_CHARACTERS = 20_000
-"""Only this much of the start of each document is learnt from."""
 _SAMPLE_DOCUMENTS, _SAMPLE_PHRASES = 8, 3
+
+
+class SmallCorpusError(ModelError):
+    """A corpus has too few documents or shared words for a model of it to help."""
+
+
+class Training(NamedTuple):
+    """The settings of a training run, which `train` describes."""
+
+    topics: int
+    seed: int
+    categories: bool
+    progress: Progress
+
+    def check(self, sample: int, folder: Path) -> None:
+        """Refuse before the work what would fail after it."""
+        if not 2 <= self.topics <= MOST_TOPICS or sample < LEAST_DOCUMENTS or not 0 <= self.seed < 2**32:
+            raise OptionError(
+                f"Training takes 2 to {MOST_TOPICS} topics, a sample of {LEAST_DOCUMENTS} or more, "
+                "and a seed of 0 or more"
+            )
+        check_free(folder)
 
 
 def train(
@@ -41,37 +63,45 @@ def train(
     seed: int = 0,
     sample: int = 20_000,
     pipeline: str | None = None,
+    categories: bool = True,
     progress: Progress = lambda *_: None,
 ) -> Model:
     """Train a model on a random sample of documents and save it in a new folder.
 
     English keeps the bundled lexicon and word vectors, and also the tagger unless `pipeline` names a spaCy
-    pipeline to teach another. Raises ModelError for a corpus too small to help.
+    pipeline to teach another. With `categories`, another language gets its word vectors from a multilingual
+    encoder, which is downloaded. Raises ModelError for a corpus too small to help.
     """
-    if not 2 <= topics <= MOST_TOPICS or sample < LEAST_DOCUMENTS or not 0 <= seed < 2**32:
-        raise OptionError(
-            f"Training takes 2 to {MOST_TOPICS} topics, a sample of {LEAST_DOCUMENTS} or more, "
-            "and a seed of 0 or more"
-        )
-    check_free(Path(folder))
-    language, bundled = language_code(language) or language, Model.bundled()
-    if language == bundled.language and not pipeline:
-        texts, found = _without_boilerplate(_draw(documents, language, sample, seed, progress), progress)
-        kept = {name: bundled.info[name] for name in ("language", "pipeline", "tagger_agreement")}
-        analyzer, info = bundled.analyzer, kept | {"tagger": "bundled"}
-    else:
-        from kp_core.training.language import find_teacher, learn_language  # spaCy is slow to import.
+    training = Training(topics, seed, categories, progress)
+    training.check(sample, Path(folder))
+    language, teacher = language_code(language) or language, None
+    if language != Model.bundled().language or pipeline:
+        from kp_core.training.language import find_teacher  # spaCy is slow to import.
 
         teacher = find_teacher(language, pipeline)
-        drawn = _draw(documents, teacher.language, sample, seed, progress)
-        texts, found = _without_boilerplate(drawn, progress)
-        analyzer, info = learn_language(texts, teacher, seed, progress)
+        language = teacher.language
+    return fit(_draw(documents, language, sample, seed, progress), teacher, Path(folder), training)
+
+
+def fit(
+    documents: list[list[str]], teacher: "Teacher | Segmenter | None", folder: Path, training: Training
+) -> Model:
+    """The model of a sample, given the plain title and parts of each document. English needs no teacher."""
+    (topics, seed, categories, progress), bundled = training, Model.bundled()
+    texts, found = _without_boilerplate(documents, progress)
+    if teacher:
+        from kp_core.training.language import learn_language
+
+        analyzer, info = learn_language(texts, teacher, categories, seed, progress)
+    else:
+        kept = {name: bundled.info[name] for name in ("language", "pipeline", "tagger_agreement")}
+        analyzer, info = bundled.analyzer, kept | {"tagger": "bundled"}
     corpus, facts = learn_corpus(texts, analyzer, info["language"], topics, seed, progress)
     known = bundled.vocabulary if info["language"] == bundled.language else Vocabulary.empty()
     vocabulary, sidebar = learn_vocabulary(texts, analyzer, corpus, known, progress)
     info |= facts | boilerplate.report(found) | sidebar
-    info["samples"] = _samples(Model("", Path(folder), info, analyzer, corpus, vocabulary), texts)
-    return Model.save(Path(folder), info, analyzer, corpus, vocabulary, boilerplate.hashes(found))
+    info["samples"] = _samples(Model("", folder, info, analyzer, corpus, vocabulary), texts)
+    return Model.save(folder, info, analyzer, corpus, vocabulary, boilerplate.hashes(found))
 
 
 def draw_sample(
@@ -84,27 +114,9 @@ def draw_sample(
 def _draw(
     documents: Iterable[Document], language: str, size: int, seed: int, progress: Progress
 ) -> list[list[str]]:
-    """The plain title and parts of up to `size` documents, in random order, by reservoir sampling."""
-    texts: list[list[str]] = []
-    draws, seen = random.Random(seed), 0
-    for read, document in enumerate(documents, 1):
-        if read % STEP == 0:
-            progress("Reading", read, None)
-        is_ours = document.language_code in ("", language)
-        if is_ours and 0 < len(document.title) + len(document.text.strip()) <= MAX_CHARACTERS:
-            seen += 1
-            if (slot := len(texts) if seen <= size else draws.randrange(seen)) < size:
-                texts[slot : slot + 1] = [_start_of(clean_parts(document))]
-    _require(len(texts), LEAST_DOCUMENTS, "documents with text", language)
-    draws.shuffle(texts)
-    return texts
-
-
-def _start_of(parts: list[str]) -> list[str]:
-    """As much of some parts as makes SAMPLE_CHARACTERS when they are joined."""
-    starts = accumulate((len(part) + len(BREAK) for part in parts), initial=0)
-    rooms = (SAMPLE_CHARACTERS - start for start in starts)
-    return [part[:room] for part, room in zip(parts, rooms, strict=False) if room >= 0]
+    drawn = sampling.draw(documents, [language], size, seed, progress)[language].shuffled()
+    _require(len(drawn), LEAST_DOCUMENTS, f"documents with text in the language {language!r}", language)
+    return drawn
 
 
 def _without_boilerplate(
@@ -138,7 +150,8 @@ def learn_corpus(
     census = take_census(texts, analyzer, progress)
     if census.foreign > len(census.bags):
         raise ModelError(
-            f"Most of these documents are not in the language {language!r}. Name theirs with --language"
+            f"Most of these documents are not in the language {language!r}. "
+            "Name theirs with --language, or give --language auto"
         )
     _require(len(census.bags), max(LEAST_DOCUMENTS, topics), f"documents for {topics} topics", language)
     vocabulary = lda.choose_vocabulary(census)
@@ -155,6 +168,6 @@ def learn_corpus(
 def _require(found: int, least: int, what: str, language: str) -> None:
     if found < least:
         advice = "Use more documents, or keep the bundled model" if language == "en" else "Use more documents"
-        raise ModelError(
+        raise SmallCorpusError(
             f"The corpus is too small to help: it needs {least} {what}, and has {found}. {advice}"
         )

@@ -107,6 +107,7 @@ class ActiveModels:
         return tuple(models)
 
     def _load(self, registry: Registry, model_id: str) -> "Model | None":
+        from kp_core.languages import profile_of, segmenter_of
         from kp_core.model import Model
 
         if model_id == BUNDLED:
@@ -114,7 +115,10 @@ class ActiveModels:
         if time.monotonic() - self._refused.get(model_id, -math.inf) < _RETRY_REFUSED_SECONDS:
             return None
         try:
-            return local_copy(registry, model_id, self._cache)
+            model = local_copy(registry, model_id, self._cache)
+            if profile_of(model.language).segmenter:
+                segmenter_of(model.language)  # If it is not installed, the other languages must go on.
+            return model
         except ModelError as error:
             log.error("Refused the active model, so the one before it serves: %s", error)
             self._refused[model_id] = time.monotonic()

@@ -15,6 +15,7 @@ _LIBRARY_LEVELS = {
     "celery": logging.WARNING,
     "kombu": logging.WARNING,
     "gensim": logging.ERROR,
+    "httpx2": logging.WARNING,  # It would print the signed address of each download.
     "numba": logging.WARNING,
 }
 _STANDARD_ATTRIBUTES = {*vars(logging.makeLogRecord({})), "message", "asctime", "data", "color_message"}

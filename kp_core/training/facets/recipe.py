@@ -24,7 +24,8 @@ from kp_core.training.corpora import records
 from kp_core.training.facets import fitting
 from kp_core.training.facets.learning import casings_of, generalise, variant_groups
 from kp_core.training.facets.study import Sample, Study
-from kp_core.training.trainer import SAMPLE_CHARACTERS, learn_corpus
+from kp_core.training.sampling import SAMPLE_CHARACTERS
+from kp_core.training.trainer import learn_corpus
 
 GENERAL = "wikipedia"
 _OTHERS = ("headlines", "inspec", "500n", "duc2001", "semeval2010")

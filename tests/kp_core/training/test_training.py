@@ -8,7 +8,7 @@ from kp_core.errors import ModelError
 from kp_core.model import Model, Scorer
 from kp_core.ranking.graph import NODE
 from kp_core.ranking.topics import topic_mix
-from kp_core.training import lda, scorer, train, trainer
+from kp_core.training import lda, scorer, train, train_each, trainer
 from kp_core.training.statistics import word_rows
 from tests.support.models import german
 
@@ -72,6 +72,19 @@ def test_sampling_is_even_and_bounded():
     assert 4500 < np.mean(numbers) < 5500
 
 
+def test_every_missing_teacher_is_named_before_any_training(news, tmp_path):
+    texts = [
+        *news,
+        *["Hallitus on päättänyt rakentaa uusia kouluja ensi vuonna."] * 200,
+        *["Уряд вирішив побудувати нові школи наступного року."] * 200,
+    ]
+    with pytest.raises(
+        ModelError, match=r"download fi_core_news_sm.*download uk_core_news_sm.*--language en$"
+    ):
+        train_each(map(Document.of, texts), tmp_path / "models")
+    assert not [*tmp_path.iterdir()]
+
+
 @pytest.mark.parametrize(
     ("texts", "settings", "message"),
     [
@@ -103,7 +116,18 @@ def test_the_scorer_learns_what_its_labels_prefer(news, extractor):
 
 @pytest.mark.usefixtures("spacy_models")
 def test_a_german_model_serves_beside_the_english_one(tmp_path, cases):
-    model = train(map(Document.of, german()), tmp_path / "de", language="de", topics=5)
+    turkish = ["Hükümet bu yıl yeni okullar için daha fazla para ayırdı."] * 210
+    documents = map(
+        Document.of, [*turkish, cases["html"]["text"], *german(), *["This is the heat pump."] * 200]
+    )
+    outcomes = train_each(documents, tmp_path, topics=5, categories=False)
+    assert [(it.language, it.documents, it.reason[:32]) for it in outcomes] == [
+        ("de", 220, ""),
+        ("tr", 210, "spaCy has no pipeline for it"),
+        ("en", 201, "The corpus is too small to help:"),
+    ]
+    model = Model.load(tmp_path / "de")
+    assert model.id == outcomes[0].model.id
     assert model.info["tagger_agreement"] > 0.95
     texts = [cases["german"]["text"], cases["html"]["text"], cases["chinese"]["text"]]
     bridge, pump, chinese = Extractor(["bundled", model]).analyze(map(Document.of, texts))

@@ -4,7 +4,7 @@ import pytest
 
 from kp_core.errors import InputError
 from kp_core.model import Model
-from tests.support.models import news
+from tests.support.models import german, news
 from worker.cluster.gateway import Cluster
 from worker.configuration import load_settings
 from worker.models.sampling import sample_index
@@ -54,9 +54,26 @@ def test_setup_suggests_one_command_that_trains_and_activates(kp, search, index)
     ]
 
 
+@pytest.mark.engines("elasticsearch")
+def test_one_command_finds_the_languages_of_an_index(kp, search, index):
+    kp.env["KP_MODEL_INDEX"] = f"{index}-models"
+    search.create(index, {str(n): {"text": text[:900]} for n, text in enumerate([*news(), *german()[:30]])})
+    english, other = json.loads(
+        kp("train", "--language", "auto", "--activate", "--topics", 4, "--json").stdout
+    )
+    assert (english["language"], english["documents"]) == ("en", 300)
+    assert other == {"language": "de", "documents": 30, "model": None, "reason": "It needs 200 documents"}
+    active = [it["id"] for it in json.loads(kp("model", "list", "--json").stdout) if it["active"]]
+    assert active == [english["model"]["id"]]
+
+
 @pytest.mark.parametrize(
     ("arguments", "reason"),
-    [([], "Give --output"), (["--activate", "--index", "news"], "overrules an activated model")],
+    [
+        ([], "Give --output"),
+        (["--activate", "--index", "news"], "overrules an activated model"),
+        (["-o", "models", "--language", "de,fr", "--pipeline", "mine"], "--pipeline is for one language"),
+    ],
 )
 def test_training_that_would_change_nothing_is_refused(command, arguments, reason):
     assert reason in command("train", *arguments, env={"KP_MODEL": "bundled"}, status=2).stderr

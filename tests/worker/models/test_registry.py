@@ -1,11 +1,13 @@
 import base64
 import json
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
 import pytest
 
 from kp_core.errors import ModelError
+from kp_core.languages import segmenter_of
 from kp_core.model import Model
 from tests.support.models import variant
 from worker.cluster.gateway import Cluster
@@ -153,3 +155,12 @@ def test_simultaneous_activations_are_all_kept(registry, models, search, index):
     registry.remove(manifest)
     assert list(search.sources(index)) == ["active"]
     assert registry.history()["en"] == ["bundled"]
+
+
+@pytest.mark.engines("elasticsearch")
+def test_a_missing_segmenter_holds_up_no_other_language(registry, new_worker, tmp_path, monkeypatch, caplog):
+    release(registry, variant(tmp_path / "chinese", 4, language="zh"))
+    segmenter_of.cache_clear()
+    monkeypatch.setitem(sys.modules, "rjieba", None)
+    assert new_worker()() == [Model.bundled().id]
+    assert "pip install 'kp-enrich[zh]'" in caplog.text
