@@ -12,6 +12,7 @@ _STEPS = (
     ("<", page.furniture),
     ("<", html.tags),
     ("&", html.entities),
+    (";", html.broken_entities),
     ("<", page.furniture),  # Feeds often hold their HTML escaped.
     ("<", html.tags),
     ("", unicode.variants),
@@ -51,7 +52,7 @@ def clean_documents(documents: Sequence[Document]) -> list[list[str]]:
     places, texts = [], []
     for parts in plain:
         for place, text in enumerate(parts):
-            if not text.isascii() or "\n" in text or "<" in text or "&" in text:
+            if not text.isascii() or "\n" in text or "<" in text or "&" in text or ";" in text:
                 parts[place] = clean(text)
             elif text:  # Of all the steps, only the markup table could change it.
                 places.append((parts, place))

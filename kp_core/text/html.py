@@ -18,6 +18,7 @@ _MARKUP = re.compile(
     re.IGNORECASE,
 )
 _ENTITY = re.compile(r"&(?:amp;)*(#\d{1,7};|#[xX][0-9a-fA-F]{1,6};|[a-zA-Z][a-zA-Z0-9]{1,30};|nbsp)")
+_BROKEN_ENTITY = re.compile(r";(?:(?<= quot;)|(?<= amp;)(?=\w)|(?:(?<= #\d\d;)|(?<= #\d\d\d;))(?=\w))")
 _LAID_OUT = re.compile(r"</(?i:p|div|li|td|section|article|main|body)>")
 _PREFORMATTED = re.compile(r"</(?i:pre)>")
 
@@ -52,3 +53,9 @@ def tags(text: str) -> list[Edit]:
 def entities(text: str) -> list[Edit]:
     """Decode character references, also those escaped twice. "R&D" and "a&copy=1" are left alone."""
     return [(*match.span(), unescape(f"&{match[1]}")) for match in _ENTITY.finditer(text)]
+
+
+def broken_entities(text: str) -> list[Edit]:
+    """Decode references whose "&" a feed has turned into a space. "See issue #39; it" is left alone."""
+    spans = ((text.rindex(" ", 0, match.end()), match.end()) for match in _BROKEN_ENTITY.finditer(text))
+    return [(start, end, unescape(f"&{text[start + 1 : end]}")) for start, end in spans]

@@ -16,6 +16,7 @@ from kp_core.text.cleaning import clean, original_spans
         ("<p>a</p><nav>never closed", ["a", "never closed"]),
         ('<a href="/">Home</a> <a href="/b">Shop</a>', ["Home", "Shop"]),
         ("<p>use</p><pre><code>x = 1</code></pre><p>a < b</p>", ["use", "a < b"]),
+        ("Japan #39;s AT amp;T said  quot;no quot; to it", ['Japan\'s AT&T said "no" to it']),
         ("&lt;p&gt;caf&eacute; &amp;amp; bar&lt;/p&gt;", ["café & bar"]),
         ('<p>a <a title="b > c">link</a></p><![CDATA[d]]', ["a link", "d]]"]),
         ("A wader.<ref name=a/> It<ref>Smith, Big Book</ref> nests", ["A wader.", "It", "nests"]),
@@ -35,6 +36,7 @@ def test_markup_goes_and_prose_stays(text, blocks):
         "R&D at AT&T, a?b=1&copy=2",
         "```\nan open fence hides nothing",
         "Acme™ reef²",
+        "See issue #39; it needs 13 amp; no more",
     ],
 )
 def test_what_only_looks_like_markup_is_left_alone(text):
