@@ -54,8 +54,10 @@ def casing_table(words: Iterable[str], earlier: Array = NO_CASINGS) -> Array:
 
 def guess_labels(values: Sequence[str], lexicon: Lexicon, casings: Array) -> list[str]:
     """A label for each value."""
-    lines = _label_lines(encode("\n".join([*values, ""])), lexicon.words, lexicon.entries, casings)
-    return decode(lines).split("\n")[: len(values)]
+    parted = "' " if lexicon.grammar.syntax else "'"  # Outside English, "d'intérêt" is two words.
+    text = "\n".join([*values, ""]).replace("'", parted)
+    lines = _label_lines(encode(text), lexicon.words, lexicon.entries, casings)
+    return decode(lines).replace(parted, "'").split("\n")[: len(values)]
 
 
 @kernel

@@ -8,6 +8,7 @@ import pytest
 
 from kp_core import Document, Extractor, Status
 from kp_core.errors import ModelError
+from kp_core.facets.labels import NO_CASINGS, guess_labels
 from kp_core.languages import segmenter_of
 from kp_core.training import train
 
@@ -145,6 +146,11 @@ def test_a_typed_phrase_and_a_typed_key_find_the_documents_key(language, reader_
 )
 def test_words_that_the_corpus_lacks_inflect_by_analogy(language, typed, key, reader_of):
     assert reader_of(language).key(typed) == key
+
+
+def test_an_elided_word_is_no_name_in_a_label(model_of):
+    model, values = model_of("fr"), ["taux d'intérêt", "pouvoir d'achat"]
+    assert guess_labels(values, model.analyzer.lexicon, NO_CASINGS) == values
 
 
 def test_a_phrase_with_a_word_of_unknown_forms_is_left_whole(reader_of):
