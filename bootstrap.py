@@ -21,7 +21,7 @@ PYTHON = VENV / "bin" / "python"
 # For each action: what to install, and the program to run.
 ACTIONS = {
     "demo": (".", ["kp-enrich", "demo"]),
-    "test": (".[dev]", ["pytest", "--numprocesses=3", "--dist=loadgroup"]),
+    "test": (".[dev]", ["pytest", "--numprocesses=4", "--dist=loadgroup"]),
     "install": (".[dev]", None),
 }
 

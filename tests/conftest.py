@@ -9,6 +9,8 @@ from kp_core import Extractor
 # A shell's background job ignores Ctrl-C, and so would the commands that the tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
+MOSTLY_WAITING = {"enriching", "local", "models", "monitoring", "queue", "runtime", "watching"}
+
 pytest_plugins = [
     "tests.support.enrichment",
     "tests.support.servers",
@@ -19,13 +21,15 @@ pytest_plugins = [
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Three groups run side by side: one for each family of engines, and one for the tests that need neither.
+    """Four groups run side by side, so that few servers start, and some compute while the others wait.
 
-    So each server starts once, and one group computes while the others wait for theirs.
+    They are OpenSearch's tests, two halves of Elasticsearch's, and those that need neither.
     """
     for item in items:
         engine = item.callspec.params.get("engine", "") if hasattr(item, "callspec") else ""
-        item.add_marker(pytest.mark.xdist_group(engine.partition("-")[0] or "computing"))
+        group = engine.partition("-")[0] or "computing"
+        is_apart = group == "elasticsearch" and item.path.parent.name in MOSTLY_WAITING
+        item.add_marker(pytest.mark.xdist_group("waiting" if is_apart else group))
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -55,7 +55,16 @@ def test_the_wheel_does_the_main_job_and_writes_nothing_beside_itself(unpacked, 
 def test_every_dependency_is_pinned_within_its_range():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     pins = re.findall(r"(?m)^([\w-]+)==(\S+)", (ROOT / "constraints.txt").read_text())
-    for needed in map(Requirement, project["dependencies"] + project["optional-dependencies"]["dev"]):
+    extras = project["optional-dependencies"]
+    direct = [*map(Requirement, project["dependencies"] + extras["dev"])]
+    ours = [
+        Requirement(text)
+        for it in direct
+        if it.name == "kp-enrich"
+        for name in it.extras
+        for text in extras[name]
+    ]
+    for needed in (it for it in direct + ours if it.name != "kp-enrich"):
         versions = [version for name, version in pins if name == canonicalize_name(needed.name)]
         assert versions, f"{needed.name} is not in constraints.txt; CONTRIBUTING.md says how to renew it"
         assert all(version in needed.specifier for version in versions), needed

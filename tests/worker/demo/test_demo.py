@@ -15,7 +15,7 @@ def test_the_demo_enriches_the_news_and_leaves_nothing_behind(command):
     assert "@timestamp" not in done.stderr
     shown = done.stdout
     assert "300 enriched" in shown
-    assert "new south wales" in shown
+    assert re.search(r"New South Wales +\d\d", shown)
     assert re.search(r"Afghanistan +\d\d", shown)
     assert re.search(r"after it was indexed\nHeat pump subsidy doubled\n.*heat pump", shown)
     assert re.search(r"ads explain new-story\nCategories: \w.*\nSensitive: no\n(.*\n){2} heat-pumps ", shown)
