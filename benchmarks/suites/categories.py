@@ -93,7 +93,7 @@ def _by_encoder(vectors: Array) -> list[list[str]]:
     taxonomy, described = Taxonomy.iab(), encode(Taxonomy.iab().texts)
     tree, tops = Tree.of(taxonomy, described), taxonomy.children()
     under = np.array([[taxonomy.lineages[owner][0] == top for top in tops] for owner in tree.owners])
-    chances = np.exp(vectors @ described.T / 0.03) * tree.priors @ under
+    chances = np.exp(vectors @ tree.vectors.T / 0.03) * tree.priors @ under
     return [[tops[best].id] for best in chances.argmax(axis=1)]
 
 

@@ -39,7 +39,8 @@ class Categorizer:
 
     def categories(self, vectors: Array) -> list[list[Category]]:
         """Those of each vector, best first."""
-        return _by_text(self._taxonomy, *classify(vectors, *self._tree, self._floor))
+        parents, spans, _, priors, described = self._tree
+        return _by_text(self._taxonomy, *classify(vectors, parents, spans, priors, described, self._floor))
 
     def describe(
         self, batch: Batch, title_lengths: Array, vectors: Array, analyzer: Analyzer

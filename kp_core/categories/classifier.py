@@ -5,12 +5,13 @@ over its own descriptions and those below it.
 """
 
 import math
+from bisect import bisect_left
 from typing import NamedTuple
 
 import numpy as np
 
 from kp_core.categories.taxonomy import Taxonomy
-from kp_core.categories.vectors import UNIT, dot
+from kp_core.categories.vectors import DIMENSIONS, UNIT, dot
 from kp_core.compiled import Array, kernel, leaf
 
 MOST_CATEGORIES = 3
@@ -34,6 +35,8 @@ class Tree(NamedTuple):
 
     parents: Array
     """Of each topic; -1 at the top."""
+    spans: Array
+    """[topics, 2]: the descriptions of each topic and of all below it are the rows `start:end`."""
     owners: Array
     """The topic of each description."""
     priors: Array
@@ -47,49 +50,56 @@ class Tree(NamedTuple):
         rows = {topic.id: row for row, topic in enumerate(taxonomy)}
         parents = [rows[above[-2].id] if above[1:] else -1 for above in map(taxonomy.lineage, rows)]
         owners = np.array([rows[topic] for topic, texts in taxonomy.descriptions.items() for _ in texts])
-        priors = np.array([_DEEPER ** (len(taxonomy.lineages[owner]) - 2) for owner in owners])
-        is_known = vectors.any(axis=1)
-        return cls(np.array(parents), owners[is_known], priors[is_known], vectors[is_known])
+        paths = [[rows[topic.id] for topic in lineage] for lineage in taxonomy.lineages]
+        known = sorted(np.flatnonzero(vectors.any(axis=1)).tolist(), key=lambda row: paths[owners[row]])
+        ordered = [paths[owner] for owner in owners[known]]
+        spans = [(bisect_left(ordered, path), bisect_left(ordered, [*path, len(rows)])) for path in paths]
+        priors = np.array([_DEEPER ** (len(path) - 2) for path in ordered])
+        return cls(np.array(parents), np.array(spans, np.uint32), owners[known], priors, vectors[known])
 
 
 @kernel
 def classify(
-    vectors: Array, parents: Array, owners: Array, priors: Array, described: Array, floor: float
+    vectors: Array, parents: Array, spans: Array, priors: Array, described: Array, floor: float
 ) -> tuple[Array, ...]:
     """The topics and scores of all texts, each text's best first, and where each text's start.
 
-    After `vectors` come the fields of a `Tree`. No score is below `floor`.
+    After `vectors` come fields of a `Tree`. No score is below `floor`.
     """
     topics, scores = (
         np.empty(MOST_CATEGORIES * len(vectors), np.int64),
         np.empty(MOST_CATEGORIES * len(vectors)),
     )
     bounds, count = np.zeros(len(vectors) + 1, np.int64), 0
-    odds = np.empty(len(parents))
+    odds, sums = np.empty(len(parents)), np.zeros(len(priors) + 1)
+    wide, products = np.empty(DIMENSIONS, np.int16), np.empty(len(priors), np.int32)
     for text in range(len(vectors)):
-        total, last = _weigh(vectors[text], parents, owners, priors, described, odds), count + MOST_CATEGORIES
+        _compare(vectors[text], described, wide, products)
+        total, last = _weigh(products, spans, priors, sums, odds), count + MOST_CATEGORIES
         count += _choose(odds, total, parents, floor, topics[count:last], scores[count:last])
         bounds[text + 1] = count
     return topics[:count], scores[:count], bounds
 
 
 @leaf
-def _weigh(
-    vector: Array, parents: Array, owners: Array, priors: Array, described: Array, odds: Array
-) -> float:
+def _compare(vector: Array, described: Array, wide: Array, products: Array) -> None:
+    """The processor multiplies pairs of 16 bits, so the vector is widened once for all descriptions."""
+    for axis in range(DIMENSIONS):
+        wide[axis] = vector[axis]
+    for row in range(len(products)):
+        products[row] = dot(wide, described[row])
+
+
+@leaf
+def _weigh(products: Array, spans: Array, priors: Array, sums: Array, odds: Array) -> float:
     """Fill in the odds of each topic, with all below it, and return those of all and of none together."""
+    total = 0.0
+    for row in range(len(products)):
+        total += priors[row] * _ODDS[np.uint64(min(max(products[row], 0), UNIT**2)) // np.uint64(_STEP)]
+        sums[row + 1] = total
     for topic in range(len(odds)):
-        odds[topic] = 0
-    for row in range(len(owners)):
-        step = min(max(dot(vector, described[row]), 0), UNIT**2) // _STEP
-        odds[np.uint64(owners[row])] += priors[row] * _ODDS[np.uint64(step)]
-    total = _NONE_ODDS
-    for topic in range(len(odds) - 1, -1, -1):
-        if parents[topic] < 0:
-            total += odds[topic]
-        else:
-            odds[np.uint64(parents[topic])] += odds[topic]
-    return total
+        odds[topic] = sums[spans[topic, 1]] - sums[spans[topic, 0]]
+    return total + _NONE_ODDS
 
 
 @leaf
