@@ -25,7 +25,7 @@ from kp_core.languages import profile_of
 from kp_core.model import FacetWeights, Model, Scorer
 from kp_core.options import Options
 from kp_core.results import Category, Extraction, Keyphrase, Status, make_all
-from kp_core.text.cleaning import clean, clean_documents
+from kp_core.text.cleaning import clean_all, clean_documents
 from kp_core.text.edits import BREAK
 from kp_core.warming import load_kernels
 
@@ -138,7 +138,7 @@ class Extractor:
         The dot product with another, or with `Extraction.vector`, is 127² times their cosine.
         """
         analyzer = self._first.model.analyzer
-        return phrase_vectors([*map(clean, texts)], analyzer.lexicon, analyzer.topic_vectors)
+        return phrase_vectors(clean_all(texts), analyzer.lexicon, analyzer.topic_vectors)
 
     def categories(self, vectors: Array) -> list[list[Category]]:
         """The categories of each of some `vectors`, as a document with that vector would get them."""

@@ -15,7 +15,7 @@ from kp_core.analysis.noise import code_end
 from kp_core.compiled import Array, int64, kernel, leaf
 from kp_core.errors import OptionError
 from kp_core.tables import build, frozen
-from kp_core.text.cleaning import clean
+from kp_core.text.cleaning import clean_all
 
 LONGEST_ENTRY = 200
 
@@ -69,7 +69,7 @@ class Typist(NamedTuple):
         return Lists(table, frozen(spellings), max(longest, int(np.diff(batch.bounds).max())))
 
     def _analyze(self, phrases: Sequence[str]) -> Batch:
-        return analyze([*map(clean, phrases)], self.lexicon, self.tagger, self.lists, TYPED)
+        return analyze(clean_all(phrases), self.lexicon, self.tagger, self.lists, TYPED)
 
 
 def _final_targets(sources: list[int], hashes: list[int], names: list[str]) -> list[int]:

@@ -46,6 +46,11 @@ def clean_parts(document: Document) -> list[str]:
     return [document.title and clean(document.title), *map(clean, document.parts or ())]
 
 
+def clean_all(texts: Sequence[str]) -> list[str]:
+    """`clean` for each of many short texts."""
+    return clean_documents([Document(tuple(texts))])[0][1:]
+
+
 def clean_documents(documents: Sequence[Document]) -> list[list[str]]:
     """`clean_parts` for each document. Short plain texts are quicker to look at all at once."""
     plain = [[document.title, *(document.parts or ())] for document in documents]

@@ -28,8 +28,10 @@ from worker.queries import (
     remove_ads,
     stored_members,
 )
-from worker.queries.ads import held, reach
+from worker.queries.ads import held, probes, reach
+from worker.queries.ads.ad_search import AdSearch
 from worker.queries.ads.loading import with_topic_ids
+from worker.queries.ads.matching import page_of_text
 from worker.queries.ads.page import indexed_pages
 from worker.queries.ads.relevance import Floors, is_literal
 from worker.queries.ads.verdicts import judge
@@ -150,6 +152,9 @@ def test_the_cluster_never_hides_what_the_rule_would_choose(site, pages, monkeyp
         kinds |= {ad.matches[0].kind for ad in ranked}
         for size in (1, 10, 1000):
             assert match_ads(site, id_, size=size) == ranked[:size]
+        with monkeypatch.context() as patch:  # As for a page with very many words.
+            patch.setattr(probes, "_MOST_SETS", -1)
+            assert match_ads(site, id_) == ranked[:10]
     assert kinds == {"exact", "phrase", "broad", "related", "category"}
 
     shown = {
@@ -162,6 +167,13 @@ def test_the_cluster_never_hides_what_the_rule_would_choose(site, pages, monkeyp
             found = find_pages(site, ad.id, size=1000)
             assert {it.id: it.relevance for it in found.pages} == fits, ad
             assert (found.reach, found.exact) == (len(fits), True)
+
+
+def test_a_long_keyword_that_a_page_has_only_part_of_is_no_candidate(site):
+    load_ads(site, [Ad("whole", ["pump heat source"]), Ad("part", ["source heat tax"])])
+    page = page_of_text(site, "An air source heat pump is an air source heat pump.", "", None)
+    search = AdSearch(site, page, Floors.of(site, None), 10, only_suitable=True)
+    assert [ad.id for ads, _ in search.literal() for ad in ads] == ["whole"]
 
 
 @pytest.mark.all_engines

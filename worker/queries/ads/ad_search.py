@@ -3,12 +3,15 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+import numpy as np
+
 from worker.queries.ads import anchors, probes, store
-from worker.queries.ads.held import held_ads
+from worker.queries.ads.held import Scored, held_ads, related
 from worker.queries.ads.inventory import Ad
 from worker.queries.ads.page import Page
 from worker.queries.ads.probes import Query, any_of
 from worker.queries.ads.relevance import INDIRECT, Floors
+from worker.queries.ads.targeting import read_targeting
 from worker.queries.site import Site
 
 _MOST_A_ROUND = 2000
@@ -43,12 +46,9 @@ class AdSearch:
             yield from self._by_falling_score({"dis_max": {"queries": probes.best_of(scores, 4)}})
 
     def _held_by_meaning(self) -> Batches:
-        related, start = self._held.related(self._page, self._floors.similarity), 0
-        for size in self._sizes():
-            if not (batch := related[start : (start := start + size)]):
-                return
+        for batch in self._in_rounds(self._held.related(self._page, self._floors.similarity)):
             query = {"bool": {"must": {"ids": {"values": [id_ for id_, _ in batch]}}, **self._suitable}}
-            hits = store.search_ads(self._site, {"query": query, "size": size})
+            hits = store.search_ads(self._site, {"query": query, "size": len(batch)})
             yield self._decode(hits), batch[-1][1]
 
     def _by_anchors(self) -> Batches:
@@ -58,7 +58,11 @@ class AdSearch:
         clauses = [{"constant_score": {"filter": any_of([probe]), "boost": it}} for probe, it in near.items()]
         query = self._times_bid({"dis_max": {"queries": clauses, "tie_breaker": _FURTHER_ANCHORS}})
         hits = store.search_ads(self._site, {"query": query, "size": _BY_ANCHORS + 2 * self._size})
-        yield self._decode(hits), 0
+        ads = {ad.id: ad for ad in self._decode(hits)}
+        themes = np.array([it.theme for it in read_targeting([*ads.values()], self._page.extractor)])
+        bids = np.array([ad.bid for ad in ads.values()])
+        for batch in self._in_rounds(related([*ads], themes, bids, self._page, self._floors.similarity)):
+            yield [ads[id_] for id_, _ in batch], batch[-1][1]
 
     def _by_falling_score(self, query: Query) -> Batches:
         body: dict[str, Any] = {"query": self._times_bid(query), "sort": ["_score", "id"]}
@@ -68,6 +72,11 @@ class AdSearch:
             if len(hits) < size:
                 return
             body["search_after"] = hits[-1]["sort"]
+
+    def _in_rounds(self, scored: Scored) -> Iterator[Scored]:
+        start, sizes = 0, self._sizes()
+        while batch := scored[start : (start := start + next(sizes))]:
+            yield batch
 
     def _sizes(self) -> Iterator[int]:
         size = 2 * self._size + 10

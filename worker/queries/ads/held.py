@@ -5,23 +5,40 @@ holds only the ads whose probes are outdated, because another release, model or 
 """
 
 from collections import defaultdict
+from collections.abc import Sequence
 from itertools import islice
 from threading import Lock
 from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
+from numpy.typing import NDArray
 
 import kp_core
 from worker.queries.ads import probes, store
 from worker.queries.ads.page import Page
 from worker.queries.ads.relevance import INDIRECT
 from worker.queries.ads.targeting import read_targeting
+from worker.queries.ads.vectors import Vectors
 from worker.queries.site import Site
 
 SMALL_INVENTORY = 20_000
 _BATCH = 2000
 _ROUNDING = 1e-4
+
+Scored = list[tuple[str, float]]
+"""The IDs of ads with their scores, highest first."""
+
+
+def related(ids: Sequence[str], themes: Vectors, bids: NDArray[Any], page: Page, floor: float) -> Scored:
+    """Which of some ads are close enough to a page in meaning. This is far quicker than the whole rule."""
+    if not ids or page.vector is None:
+        return []
+    found = themes @ page.vector
+    rows = np.flatnonzero(found >= floor - _ROUNDING)
+    relevances = (INDIRECT * found[rows].round(4).astype(float)).round(4)  # As the rule rounds.
+    pairs = zip(map(ids.__getitem__, rows), (relevances * bids[rows]).tolist(), strict=True)
+    return sorted(pairs, key=lambda it: (-it[1], it[0]))
 
 
 class HeldAds:
@@ -49,25 +66,18 @@ class HeldAds:
                 read = read_targeting(ads, extractor.only(language))
                 own.append(np.array([targeting.theme for targeting in read]))
                 for targeting, hit in zip(read, batch, strict=True):
-                    self._compare({*map(probes.of_keyword, targeting.keywords)}, hit["_source"][store.PROBES])
+                    for now in probes.of_keywords(targeting.keywords):
+                        self._compare(now, hit["_source"][store.PROBES])
         self._bids = np.array(bids)
         self._themes = {language: np.concatenate(own) for language, own in themes.items() if own}
 
-    def related(self, page: Page, floor: float) -> list[tuple[str, float]]:
-        """The ads that are close enough to a page in meaning, with their scores, highest first."""
-        if not self._ids or page.vector is None:
-            return []
-        found = self._themes[page.language] @ page.vector
-        rows = np.flatnonzero(found >= floor - _ROUNDING)
-        scores = (INDIRECT * found[rows].round(4).astype(float)).round(4) * self._bids[
-            rows
-        ]  # As the rule rounds.
-        pairs = zip(map(self._ids.__getitem__, rows), scores.tolist(), strict=True)
-        return sorted(pairs, key=lambda it: (-it[1], it[0]))
+    def related(self, page: Page, floor: float) -> Scored:
+        """Those that are close enough to a page in meaning."""
+        return related(self._ids, self._themes[page.language], self._bids, page, floor) if self._ids else []
 
     def _compare(self, now: set[str], stored: list[str]) -> None:
         if missing := now.difference(stored):
-            held = {probe for probe in stored if probe[0] in '="~+'}
+            held = {probe for probe in stored if probe[0] in '="~+&'}
             for probe in missing:
                 self.old_names[probe] |= held - now or held
 

@@ -1,14 +1,16 @@
 """How a page finds its ads among very many: all that an ad asks for is indexed as terms, which pages look up.
 
 A keyword is `=heat pump` if exact, `"heat pump` if a phrase, and `~heat pump` if broad, in sorted order. A
-broad keyword of three words or more is `+` and its two longest, since a page has too many triples of words
-to list. The other kinds of probe start with one of the characters below.
+broad keyword of three words or more is `&` and its four longest. It is also `+` and its two longest, which
+finds far more ads in vain, for a page that has too many sets of four words to list. The other kinds of probe
+start with one of the characters below.
 """
 
 import hashlib
+import math
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from itertools import combinations
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain, combinations
 from typing import Any
 
 import numpy as np
@@ -16,7 +18,7 @@ import numpy as np
 import kp_core
 from worker.queries.ads import anchors
 from worker.queries.ads.inventory import Ad
-from worker.queries.ads.keywords import MOST_WORDS, Keyword, Kind
+from worker.queries.ads.keywords import MOST_WORDS, Keyword, Kind, Terms
 from worker.queries.ads.page import Page, WeightedPhrase
 from worker.queries.ads.relevance import SPREAD, runs
 from worker.queries.ads.store import PROBES
@@ -34,6 +36,8 @@ DRAWN_BY = "*"
 
 _ROUNDING = 1e-4
 """Relevance is rounded to this, so a credit this far under the floor may still reach it."""
+_MOST_SETS = 5000
+"""Of four words, for one page. That allows about 20 words whose phrases are strong enough to match apart."""
 
 Query = dict[str, Any]
 Bounds = dict[str, float]
@@ -41,11 +45,17 @@ Bounds = dict[str, float]
 OldNames = Mapping[str, set[str]]
 
 
-def of_keyword(keyword: Keyword) -> str:
+def of_keyword(keyword: Keyword, most_words: int) -> str:
+    """Its probe among those of up to 2 words, or up to 4."""
     if keyword.kind is not Kind.BROAD:
         return ("=" if keyword.kind is Kind.EXACT else '"') + " ".join(keyword.terms)
-    longest = sorted(keyword.terms, key=lambda term: (-len(term), term))[:2]
-    return ("~" if len(keyword.terms) <= 2 else "+") + " ".join(sorted(longest))
+    longest = sorted(keyword.terms, key=lambda term: (-len(term), term))[:most_words]
+    return ("~" if len(keyword.terms) <= 2 else "+" if most_words == 2 else "&") + " ".join(sorted(longest))
+
+
+def of_keywords(keywords: Sequence[Keyword]) -> list[set[str]]:
+    """Two sets of probes, either of which finds all the keywords."""
+    return [{of_keyword(keyword, most_words) for keyword in keywords} for most_words in (2, 4)]
 
 
 def of_ads(ads: Sequence[Ad], extractor: "kp_core.Extractor") -> list[set[str]]:
@@ -56,7 +66,7 @@ def of_ads(ads: Sequence[Ad], extractor: "kp_core.Extractor") -> list[set[str]]:
         read = read_targeting(ads, extractor.only(language))
         nearest = anchors.of_ads(np.array([targeting.theme for targeting in read]))
         for probes, targeting, rows in zip(found, read, nearest, strict=True):
-            probes.update(map(of_keyword, targeting.keywords), (f"{ANCHOR}{row}" for row in rows))
+            probes.update(*of_keywords(targeting.keywords), (f"{ANCHOR}{row}" for row in rows))
     return found
 
 
@@ -93,8 +103,11 @@ def best_of(scores: Mapping[str, float], decimals: int) -> list[Query]:
 def upper_bound_query(page: Page, floor: float, old_names: OldNames) -> Query | None:
     """Finds every ad that matches the page literally, and scores each with at least its relevance."""
     phrases = [phrase for phrase in page.phrases if phrase.weight >= floor]
+    weights = {term: SPREAD * phrase.weight for phrase in reversed(phrases) for term in phrase.terms}
+    apart = {term: weight for term, weight in weights.items() if weight + _ROUNDING >= floor}
+    by_pairs = sum(math.comb(len(it), 4) for it in (apart, *(it.terms for it in phrases))) > _MOST_SETS
     slots = []
-    for bounds in (*map(_within, phrases), _spread(phrases)):
+    for bounds in (*(_within(it, by_pairs) for it in phrases), _spread(phrases, apart, by_pairs)):
         scores: Bounds = {}
         for probe, most in sorted(bounds.items(), key=lambda it: it[1]):
             if most + _ROUNDING >= floor:
@@ -104,24 +117,28 @@ def upper_bound_query(page: Page, floor: float, old_names: OldNames) -> Query | 
     return {"bool": {"should": slots}} if slots else None
 
 
-def _within(phrase: WeightedPhrase) -> Bounds:
+def _within(phrase: WeightedPhrase, by_pairs: bool) -> Bounds:
     bounds = {"=" + " ".join(phrase.terms): phrase.weight}
     for length in range(1, min(len(phrase.terms), MOST_WORDS) + 1):
         bounds |= {'"' + " ".join(run): phrase.credit(length) for run in runs(phrase.terms, length)}
     distinct = sorted(set(phrase.terms))
     bounds |= {f"~{term}": phrase.credit(1) for term in distinct}
-    for first, second in combinations(distinct, 2):
-        bounds[f"~{first} {second}"] = phrase.credit(2)
-        if len(distinct) > 2:
-            bounds[f"+{first} {second}"] = phrase.weight
+    bounds |= {f"~{' '.join(pair)}": phrase.credit(2) for pair in combinations(distinct, 2)}
+    if len(distinct) > 2:
+        bounds |= {probe: phrase.weight for probe, _ in _of_long_keywords(distinct, by_pairs)}
     return bounds
 
 
-def _spread(phrases: Sequence[WeightedPhrase]) -> Bounds:
-    weights = {term: phrase.weight for phrase in reversed(phrases) for term in phrase.terms}
+def _spread(phrases: Sequence[WeightedPhrase], weights: Mapping[str, float], by_pairs: bool) -> Bounds:
+    """For broad keywords whose words are in different phrases. `weights` is what each word can then earn."""
     together = {pair for phrase in phrases for pair in combinations(sorted(set(phrase.terms)), 2)}
-    bounds: Bounds = {}
-    for pair in combinations(sorted(weights), 2):
-        most = SPREAD * min(weights[term] for term in pair)
-        bounds |= {f"{kind}{' '.join(pair)}": most for kind in ("+" if pair in together else "+~")}
-    return bounds
+    terms = sorted(weights)
+    pairs = ((f"~{' '.join(pair)}", pair) for pair in combinations(terms, 2) if pair not in together)
+    found = chain(pairs, _of_long_keywords(terms, by_pairs))
+    return {probe: min(map(weights.__getitem__, own)) for probe, own in found}
+
+
+def _of_long_keywords(terms: Sequence[str], by_pairs: bool) -> Iterator[tuple[str, Terms]]:
+    """The probes, each with its words, of the keywords of three or more of some sorted terms."""
+    sign, sizes = ("+", [2]) if by_pairs else ("&", [3, 4])
+    return ((sign + " ".join(own), own) for size in sizes for own in combinations(terms, size))
