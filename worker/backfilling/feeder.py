@@ -106,7 +106,7 @@ class Feeder:
     def _batch_size(self) -> int:
         """A live document waits for a backfill's batches in hand, so while some arrive, those are short."""
         is_shared = time.monotonic() - self._live_at < _LIVE_SECONDS
-        return math.ceil(self._settings.batch_size / (2 if is_shared else 1))
+        return math.ceil(self._settings.batch_size / (4 if is_shared else 1))
 
     def _park_or_end_round(self, job: Job) -> float:
         """Nothing is queued, and all that is left to list, if anything, is in blocked indices."""
