@@ -37,7 +37,7 @@ def related(ids: Sequence[str], themes: Vectors, bids: NDArray[Any], page: Page,
     found = themes @ page.vector
     rows = np.flatnonzero(found >= floor - _ROUNDING)
     relevances = (INDIRECT * found[rows].round(4).astype(float)).round(4)  # As the rule rounds.
-    pairs = zip(map(ids.__getitem__, rows), (relevances * bids[rows]).tolist(), strict=True)
+    pairs = zip(map(ids.__getitem__, rows.tolist()), (relevances * bids[rows]).tolist(), strict=True)
     return sorted(pairs, key=lambda it: (-it[1], it[0]))
 
 
