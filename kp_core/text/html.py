@@ -56,6 +56,6 @@ def entities(text: str) -> list[Edit]:
 
 
 def broken_entities(text: str) -> list[Edit]:
-    """Decode references whose "&" a feed has turned into a space. "See issue #39; it" is left alone."""
+    """Decode references whose "&" a feed has turned into a space. "See order #39; it" is left alone."""
     spans = ((text.rindex(" ", 0, match.end()), match.end()) for match in _BROKEN_ENTITY.finditer(text))
     return [(start, end, unescape(f"&{text[start + 1 : end]}")) for start, end in spans]

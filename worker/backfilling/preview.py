@@ -62,7 +62,7 @@ def preview(settings: Settings, config: IndexSettings, query: Query | None, forc
         layout = Layout.of(shard.index, config)
         for found in _documents(shard, top, drawn, fetcher):
             each = assess(found, config, layout, active.recipe, "all" if force else "stale")
-            [result] = active.extractor.analyze([config.fields.document(found.source)])
+            [result] = active.extractor.analyze([each.document])
             values.update(zip(result.facets, result.facet_labels, strict=True))
             sampled, due = sampled + 1, due + (each.need is Need.DUE)
             if each.need is Need.DUE and len(changes) < _SHOWN:

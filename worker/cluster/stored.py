@@ -17,7 +17,6 @@ UNCHECKED = "unchecked"
 """The one value of `sensitive` where a document could not be checked, so that it never looks safe."""
 
 _LONGEST_KEY = 8000  # Characters; at four bytes each, within Lucene's limit for a term.
-_BAND_ENDS = [f"|{min(number, BANDS - 1)}" for number in range(BANDS + 1)]
 _STAMP = re.compile(r"(\d+)\.[\da-f]{12}\.[\da-f]{20}")
 _KEYWORD = {"type": "keyword"}
 # Lets a keyword such as "heat pump" find the phrase "air source heat pump".
@@ -135,7 +134,7 @@ def _topic_scores(extraction: Extraction) -> dict[Topic, float]:
 
 def band(key: str, score: float) -> str:
     """A key with the first decimal of its score: `heat pump|6` for 0.624."""
-    return key + _BAND_ENDS[int(score * BANDS)]
+    return f"{key}|{min(BANDS - 1, int(score * BANDS))}"
 
 
 def score_queries(field: str, keys: Sequence[str]) -> list[dict[str, Any]]:

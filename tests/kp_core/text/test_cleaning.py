@@ -36,7 +36,7 @@ def test_markup_goes_and_prose_stays(text, blocks):
         "R&D at AT&T, a?b=1&copy=2",
         "```\nan open fence hides nothing",
         "Acme™ reef²",
-        "See issue #39; it needs 13 amp; no more",
+        "See order #39; it needs 13 amp; no more",
     ],
 )
 def test_what_only_looks_like_markup_is_left_alone(text):
