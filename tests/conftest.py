@@ -27,7 +27,8 @@ def pytest_collection_modifyitems(items):
     """
     for item in items:
         engine = item.callspec.params.get("engine", "") if hasattr(item, "callspec") else ""
-        group = engine.partition("-")[0] or "computing"
+        # A test whose engines are all left out has no name there.
+        group = engine.partition("-")[0] if engine and isinstance(engine, str) else "computing"
         is_apart = group == "elasticsearch" and item.path.parent.name in MOSTLY_WAITING
         item.add_marker(pytest.mark.xdist_group("waiting" if is_apart else group))
 
