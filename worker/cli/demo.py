@@ -38,11 +38,13 @@ def demo(
     Starts OpenSearch, Redis and workers on this machine, and stops them afterwards. The first run downloads
     the two servers and a JDK from conda-forge.
     """
+    # People read the demo, even through a pipe. On a first run the imports log too.
+    configure_logging(settings.log_level, "text")
+
     from worker.cli import demo_tour as tour
     from worker.demo import articles
     from worker.demo.deployment import local_deployment
 
-    configure_logging(settings.log_level, "text")  # People read the demo, even through a pipe.
     documents = articles.read(files, settings.defaults.fields, format, encoding) if files else articles.news()
     # A file that cannot be read should say so before any server starts.
     documents = itertools.chain(list(itertools.islice(documents, 1000)), documents)

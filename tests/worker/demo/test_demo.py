@@ -46,6 +46,11 @@ def test_the_demo_can_stay_up_with_its_page(command):
         socket.create_connection(("127.0.0.1", int(url.rpartition(":")[2])))
 
 
+def test_a_first_run_logs_plain_lines_in_a_pipe(command, tmp_path):
+    logged = command("demo", "absent.jsonl", env={"NUMBA_CACHE_DIR": tmp_path / "kernels"}, status=1).stderr
+    assert "Compiling kernels" in logged and "@timestamp" not in logged
+
+
 def test_a_bad_file_is_reported_before_any_server_starts(command):
     (command.folder / "posts.jsonl").write_text('{"body": "Heat pumps"}\n')
     done = command("demo", "posts.jsonl", status=1)
